@@ -61,6 +61,8 @@ from .io.reporting import FormatWarning as FormatWarning
 from .learning.classifiers.naive_bayes import BernoulliNaiveBayes as BernoulliNaiveBayes
 from .learning.classifiers.naive_bayes import MultinomialNaiveBayes as MultinomialNaiveBayes
 from .learning.classifiers.network import BayesNetClassifier as BayesNetClassifier
+from .learning.independence.graph_check import check_graph as check_graph
+from .learning.independence.single import independence_test as independence_test
 from .learning.parameters.em import em_steps as em_steps
 from .learning.parameters.fitting import fit as fit
 from .learning.structure.bootstrap import bootstrap_edges as bootstrap_edges

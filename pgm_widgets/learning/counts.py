@@ -34,6 +34,12 @@ MOST_BIT_PASSES = 256
 """Past this many passes over a variable's bits, one pass over its rows is cheaper."""
 
 
+def x_log_x(counts: Floats) -> Floats:
+    logs = np.log(counts + 1e-300)
+    logs *= counts
+    return logs
+
+
 def _merged(data: Dataset) -> Dataset:
     """Equal rows as one with a weight, if a row fits one machine word; wider ones seldom repeat."""
     radices = [size + bool(gaps) for size, gaps in zip(data.domain.sizes, data.gaps, strict=True)]
@@ -49,7 +55,7 @@ def _merged(data: Dataset) -> Dataset:
     return data.with_codes(data.codes.take(order[starts], axis=1), np.add.reduceat(weights, starts))
 
 
-def _has_whole_weights(data: Dataset) -> bool:
+def has_whole_weights(data: Dataset) -> bool:
     return data.weights is None or (data.total < 2**53 and not (data.weights % 1).any())
 
 
@@ -171,7 +177,7 @@ class Splitter:
 
     def __init__(self, data: Dataset) -> None:
         self.data = _merged(data)
-        self._whole = _has_whole_weights(self.data)
+        self._whole = has_whole_weights(self.data)
         self.sizes = np.array(data.domain.sizes)
         self.offsets = np.array(data.domain.offsets)
         self._last = self.offsets[1:] - 1

@@ -108,16 +108,20 @@ def _network_over(plain: BayesNet, data: Dataset, hidden: Sequence[str]) -> Baye
         elif column is None and name not in hidden:
             raise UnknownName(unknown_column(name, cells).sentence.then(hidden_hint(name)))
         elif name not in hidden and column not in empty and not _is_empty(cells[str(column)]):
-            raise PGMError(
-                say(
-                    "column_left_out",
-                    "The column {column!r} was left out when the table was read. To use it, name "
-                    "it in read_table(..., columns=[...]).",
-                    column=column,
-                )
-            )
+            raise left_out_error(str(column))
         variables[name] = variable
     return network_of(plain.graph.parents, variables)
+
+
+def left_out_error(column: str) -> PGMError:
+    return PGMError(
+        say(
+            "column_left_out",
+            "The column {column!r} was left out when the table was read. To use it, name "
+            "it in read_table(..., columns=[...]).",
+            column=column,
+        )
+    )
 
 
 def _is_empty(raw: RawColumn) -> bool:

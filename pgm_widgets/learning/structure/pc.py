@@ -18,15 +18,15 @@ from typing import TypeAlias
 import numpy as np
 
 from ...analysis.independence.equivalence import orient_by_meek
-from ...core.arrays import Bools, Floats, Ints
-from ...core.errors import PGMError
+from ...core.arrays import Bools, Floats
 from ...core.factors import Scope
 from ...core.graphs.graph import Edge, MixedGraph
-from ...core.messages import say
 from ...data.dataset import Dataset
 from ..counts import Splitter
+from ..independence.g_squared import g_squared, p_values
+from ..independence.single import check_alpha
 from .constraints import Constraints, graph_of
-from .scores import MOST_CELLS, x_log_x
+from .scores import MOST_CELLS
 
 Pair: TypeAlias = frozenset[int]
 
@@ -39,35 +39,14 @@ def g_tests(splitter: Splitter, x: int, others: Sequence[int], given: Sequence[i
     sizes = splitter.sizes[list(others)]
     starts = sizes.cumsum() - sizes
     counts = splitter.split((*given, x), others).reshape(-1, splitter.sizes[x], sizes.sum())
-    return _p_values(counts, starts)
-
-
-def _p_values(counts: Floats, starts: Sequence[int] | Ints) -> Floats:
-    """`counts` has the axes (stratum, x, states of every y), and each y has one of `starts`."""
-    from scipy.special import chdtrc
-
-    by_y = counts.sum(axis=1)
-    by_x = np.add.reduceat(counts, starts, axis=2)
-    strata = by_x.sum(axis=1)
-    half = np.add.reduceat(x_log_x(counts).sum(axis=(0, 1)) - x_log_x(by_y).sum(axis=0), starts)
-    half += x_log_x(strata).sum(axis=0) - x_log_x(by_x).sum(axis=(0, 1))
-    x_free = np.maximum((by_x > 0).sum(axis=1) - 1, 0)
-    freedom = (x_free * (np.add.reduceat(by_y > 0, starts, axis=1, dtype=int) - 1)).sum(axis=0)
-    return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), np.maximum(2 * half, 0)), 1.0)
+    return p_values(*g_squared(counts, starts))
 
 
 class PC:
     """Run `thin` to its end, or as far as time allows, and then take the `pattern`."""
 
     def __init__(self, data: Dataset, constraints: Constraints, alpha: float) -> None:
-        if not 0 < alpha < 1:
-            raise PGMError(
-                say(
-                    "bad_alpha",
-                    "alpha is a significance level between 0 and 1, not {value!r}.",
-                    value=alpha,
-                )
-            )
+        check_alpha(alpha)
         self.splitter, self.constraints, self.alpha = Splitter.shared(data), constraints, alpha
         self.names = data.variables
         self.order = self.splitter.order.variables
@@ -126,7 +105,7 @@ class PC:
             return False
         both = self.splitter.table((x, y))
         left = self.splitter.table((*given, x, y)).reshape(-1, *both.shape).sum(0, keepdims=True)
-        return bool(2 * left.sum() < both.sum() and _p_values(left, [0])[0] > self.alpha)
+        return bool(2 * left.sum() < both.sum() and p_values(*g_squared(left, [0]))[0] > self.alpha)
 
     def _restore_shared_edges(self) -> None:
         """If x explains z -- y away and z explains x -- y away, the stronger edge must stay."""

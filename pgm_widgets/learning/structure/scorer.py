@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import PGMError, TooLarge
+from ...core.graphs.graph import Edge
 from ...core.messages import say, tr
 from ...data.dataset import reading_lines
 from ...data.numeric import Numeric, with_numbers
@@ -102,6 +103,29 @@ class Scorer:
             name: self.families.local(child, tuple(np.flatnonzero(arcs[:, child]).tolist()))
             for child, name in enumerate(self.data.variables)
         }
+
+    def edge_strengths(self, graph: GraphSource) -> dict[Edge, float]:
+        """What the score would lose without each edge, strongest first.
+
+        Below zero, the graph scores better without the edge. Under "loglik", a strength over the
+        number of rows is the mutual information of the ends, given the child's other parents.
+
+        Args:
+            graph: A model, graph text or a list of edges.
+
+        Example:
+            >>> import pgm_widgets as pw
+            >>> scorer = pw.Scorer({"Rain": ["yes", "no"] * 10, "Wet": ["yes", "no"] * 10})
+            >>> round(scorer.edge_strengths("Rain -> Wet")["Rain", "Wet"], 2)
+            12.37
+        """
+        whole, names, strengths = self.family_scores(graph), self.data.variables, {}
+        for child, column in enumerate(arc_matrix(self.data.domain, graph).T):
+            parents = np.flatnonzero(column).tolist()
+            for parent in parents:
+                rest = self.families.local(child, tuple(p for p in parents if p != parent))
+                strengths[names[parent], names[child]] = whole[names[child]] - rest
+        return dict(sorted(strengths.items(), key=lambda item: -item[1]))
 
     def best_moves(self, graph: GraphSource, count: int = 5, **constraints: Any) -> list[Move]:
         """The best legal edits, best first. At a local optimum, none has a gain above zero.

@@ -21,7 +21,7 @@ from ...core.errors import PGMError, unknown_name
 from ...core.messages import say, shown, tr_later
 from ...core.variable import Domain
 from ...models.conditional import table_shape
-from ..counts import Splitter
+from ..counts import Splitter, x_log_x
 
 ScoreName: TypeAlias = Literal["bic", "aic", "loglik", "bdeu", "ll", "loglikelihood", "mdl"]
 
@@ -31,12 +31,6 @@ MOST_CELLS = 2**16
 """Search never makes a table larger than this."""
 BATCH_CELLS = 2**21
 CACHED_GAINS = 2**23
-
-
-def x_log_x(counts: Floats) -> Floats:
-    logs = np.log(counts + 1e-300)
-    logs *= counts
-    return logs
 
 
 @dataclass(frozen=True)
