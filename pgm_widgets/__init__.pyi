@@ -2,6 +2,8 @@ from . import examples as examples
 from .analysis.causal.adjustment import adjusted_effect as adjusted_effect
 from .analysis.causal.back_door import adjustment_sets as adjustment_sets
 from .analysis.causal.back_door import check_adjustment as check_adjustment
+from .analysis.causal.counterfactuals import counterfactual as counterfactual
+from .analysis.causal.identification import identify as identify
 from .analysis.causal.interventions import seeing_and_doing as seeing_and_doing
 from .analysis.decisions.information_value import value_of_information as value_of_information
 from .analysis.decisions.information_value import worth_knowing as worth_knowing
@@ -61,6 +63,7 @@ from .io.reporting import FormatWarning as FormatWarning
 from .learning.classifiers.naive_bayes import BernoulliNaiveBayes as BernoulliNaiveBayes
 from .learning.classifiers.naive_bayes import MultinomialNaiveBayes as MultinomialNaiveBayes
 from .learning.classifiers.network import BayesNetClassifier as BayesNetClassifier
+from .learning.effects import estimate_effect as estimate_effect
 from .learning.independence.graph_check import check_graph as check_graph
 from .learning.independence.single import independence_test as independence_test
 from .learning.parameters.em import em_steps as em_steps

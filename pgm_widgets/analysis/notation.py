@@ -19,9 +19,27 @@ class Notation(NamedTuple):
     bar: str
     times: str
     dots: str
+    sum: str
+    ratio: str
+    brackets: str
+    prime: str
+    do: str
 
 
-TEXT = Notation(str, "P({})", "φ({})", "1/Z{}", " | ", " ", "…")
+TEXT = Notation(
+    str,
+    "P({})",
+    "φ({})",
+    "1/Z{}",
+    " | ",
+    " ",
+    "…",
+    "Σ[{}] {}",
+    "[{}] / [{}]",
+    "({})",
+    "′",
+    "do({})",
+)
 HTML = Notation(
     escape,
     '<span style="display:inline-block"><i>P</i>({})</span>',
@@ -31,6 +49,12 @@ HTML = Notation(
     " | ",
     " ",
     "…",
+    '<span style="font-size:1.3em">Σ</span><sub>{}</sub>&nbsp;{}',
+    '<span style="display:inline-block;vertical-align:middle;text-align:center">{}'
+    '<span style="display:block;border-top:1px solid">{}</span></span>',
+    "({})",
+    "′",
+    "do({})",
 )
 LATEX = Notation(
     lambda name: rf"\text{{{name.translate(LATEX_ESCAPES)}}}",
@@ -40,4 +64,9 @@ LATEX = Notation(
     r" \mid ",
     r"\, ",
     r"\ldots",
+    r"\sum_{{{}}} {}",
+    r"\frac{{{}}}{{{}}}",
+    r"\left({}\right)",
+    "'",
+    r"\mathrm{{do}}({})",
 )

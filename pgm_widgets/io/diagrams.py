@@ -8,6 +8,7 @@ import re
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
+from ..core.graphs.graph import Edge, common_cause
 from ..core.messages import say, tr
 from ..core.variable import DEFAULT_STATES, Variable
 from ..document.document import Document
@@ -86,7 +87,7 @@ def _edges(
         elif kind == "--":
             links.append((tail, head))
         elif kind == "<->":
-            causes.append((name, tail, head))
+            causes.append((common_cause(tail, head), tail, head))
         else:
             builder.refuse(tr("edges with circle marks"), name)
     builder.check_supported()
@@ -122,6 +123,17 @@ def _undirected(
             )
         )
     return Document(builder.annotated((ChainGraph if arcs else MarkovNet).from_dict(data)))
+
+
+def two_headed(model: Model) -> dict[str, Edge]:
+    """The hidden causes that a diagram loses nothing by writing as edges `A <-> B`."""
+    notes = model.notes
+    return {
+        name: ends
+        for name, ends in model.bidirected.items()
+        if model.domain[name].states == DEFAULT_STATES
+        and not (notes.labels.get(name) or notes.comments.get(name))
+    }
 
 
 def own_options(model: Model, name: str) -> dict[str, str]:

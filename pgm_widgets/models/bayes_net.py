@@ -43,7 +43,7 @@ class BayesNet(DirectedModel):
 
     Args:
         structure: Text such as "Rain -> Wet; Sprinkler -> Wet; Lone", or a list of edges and lone
-            names.
+            names. "A <-> B" gives A and B a hidden parent of that name.
         states: The states of each variable. Those left out are yes and no.
         cpts: The table of each variable: an array with the axes (*parents in edge order, child),
             rows keyed by the parents' states, a labelled pandas table, or a NoisyOr, NoisyMax,
@@ -285,7 +285,7 @@ class BayesNet(DirectedModel):
         if asked is None:
             asked = [name for name in self.variables if name not in (*latent, *selected)]
         used = after.graph.ancestors(asked).difference(causes)
-        if set(latent) & set(asked) or not is_identifiable(self._graph, latent, causes, asked):
+        if not is_identifiable(self._graph, latent, causes, asked):
             raise PGMError(
                 say(
                     "not_identifiable",

@@ -81,6 +81,7 @@ class ChainGraph(PotentialModel):
         domain = declare_variables(graph.nodes, states)
         tables = [as_potential(domain, *item) for item in potentials.items()]
         self._adopt(domain, graph, tables)
+        self._notes = self.with_roles(hidden=graph.hidden).notes
 
     def _adopt(self, domain: Domain, graph: MixedGraph, potentials: Potentials) -> None:
         super()._adopt(domain, graph, potentials)

@@ -60,7 +60,7 @@ class DirectedModel(Model):
             Family.of(v, [domain[parent] for parent in graph.parents[v.name]], tables.get(v.name))
             for v in domain
         )
-        if names := self.names(hidden):
+        if names := self.names([*graph.hidden, *self.names(hidden)]):
             self._notes = Notes(roles=dict.fromkeys(names, ("hidden",)))
 
     @classmethod

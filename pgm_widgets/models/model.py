@@ -19,7 +19,7 @@ from ..core.assignment import Assignment
 from ..core.errors import ImpossibleEvidence, PGMError, unknown_name
 from ..core.evidence import Given, Target, check_evidence, evidence_items, is_certain, is_pairs
 from ..core.factors import FactorGraph, Scope
-from ..core.graphs.graph import Edge, MixedGraph
+from ..core.graphs.graph import Edge, MixedGraph, common_cause
 from ..core.graphs.node_set import NodeSet
 from ..core.graphs.separation import blanket, reachable
 from ..core.graphs.trails import DEFAULT_TRAILS, Trails, find_trails
@@ -548,6 +548,17 @@ class Model:
         """The variables that cannot be measured."""
         return self.roles["hidden"]
 
+    @property
+    def bidirected(self) -> dict[str, Edge]:
+        """Each hidden variable that stands for an edge `A <-> B`, with the edge's two ends."""
+        return {
+            name: (one, other)
+            for name, roles in self._notes.roles.items()
+            if roles == ("hidden",) and len(ends := self._graph.children[name]) == 2
+            for one, other in (ends, ends[::-1])
+            if name == common_cause(one, other) and not self._graph.parents[name]
+        }
+
     def with_roles(self, **roles: Names) -> Self:
         """Say which variables have a role. Roles that are not named stay as they are.
 
@@ -659,6 +670,10 @@ class Model:
         before = self._domain[old]
         model = self._replaced(old, replace(before, name=new), range(len(before.states)))
         model._notes = self._notes.renamed(old, new)
+        for cause, ends in self.bidirected.items():
+            name = common_cause(*(new if end == old else end for end in ends))
+            if name not in model and cause != old:
+                model = model.renamed(cause, name)
         return model
 
     def with_states(

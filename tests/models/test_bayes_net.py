@@ -41,7 +41,7 @@ def test_graph_text():
         (["A -> B, B -> C"], "separate edges with ';'"),
         (["A -> ; B"], "name on both sides"),
         (["A -- B"], "no direction"),
-        (["A <-> B"], "hidden common cause"),
+        (["A <-> A"], "joined to itself"),
         (["A -> A"], "cycle: A -> A"),
         (["A -> B -> C -> A"], "cycle: C -> A -> B -> C"),
         ([[("A", "B", "C")]], "pair of names"),

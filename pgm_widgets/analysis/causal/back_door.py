@@ -250,7 +250,7 @@ def _selection_bias(model: BayesNet, cause: str, effects: Collection[str]) -> st
     if ends := [name for name in effects if name in selected]:
         return say("selection_bias", "cases are selected on the effect {names:and}", names=ends)
     graph = model.graph
-    forced = MixedGraph(graph.nodes, [arc for arc in graph.arcs if arc[1] != cause])
+    forced = graph.without_arcs_into([cause])
     trails = find_trails(forced, selected, list(effects), {cause}, limit=1)
     if not trails.separated:
         trail = trails[0]
@@ -260,7 +260,7 @@ def _selection_bias(model: BayesNet, cause: str, effects: Collection[str]) -> st
             name=trail.nodes[0],
             trail=str(trail),
         )
-    behind = MixedGraph(graph.nodes, [arc for arc in graph.arcs if arc[0] != cause])
+    behind = graph.without_arcs_from([cause])
     downstream = graph.descendants([cause])
     affected = [name for name in selected if name in downstream]
     if affected and not reachable(behind, [cause]).isdisjoint(effects):

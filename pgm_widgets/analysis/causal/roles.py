@@ -25,26 +25,32 @@ def named_or_marked(
     )
 
 
+def causes_and_effects(
+    model: BayesNet, cause: Names | None, effect: Names | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The causes and the effects, checked against the model."""
+    causes = named_or_marked(model, cause, "exposure")
+    effects = named_or_marked(model, effect, "outcome")
+    if both := [name for name in causes if name in effects]:
+        raise PGMError(
+            say(
+                "repeated_variable", "{name} cannot be both the cause and the effect.", name=both[0]
+            )
+        )
+    return causes, effects
+
+
 def cause_and_effects(
     model: BayesNet, cause: Label | None, effect: Names | None
 ) -> tuple[str, tuple[str, ...]]:
     """One cause and its effects, checked against the model."""
-    causes = named_or_marked(as_network(model, tr_later("Adjustment")), cause, "exposure")
-    effects = named_or_marked(model, effect, "outcome")
+    causes, effects = causes_and_effects(as_network(model, tr_later("Adjustment")), cause, effect)
     if len(causes) > 1:
         raise PGMError(
             say(
                 "too_many_variables",
                 "Adjustment is for one cause at a time: choose among {names:and}.",
                 names=causes,
-            )
-        )
-    if causes[0] in effects:
-        raise PGMError(
-            say(
-                "repeated_variable",
-                "{name} cannot be both the cause and the effect.",
-                name=causes[0],
             )
         )
     return causes[0], effects

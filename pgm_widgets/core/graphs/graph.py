@@ -1,7 +1,7 @@
 """The mixed graph that directed, undirected and chain models share."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
@@ -19,6 +19,7 @@ class MixedGraph:
         nodes: The names, in order.
         arcs: Pairs of a parent and its child.
         links: Pairs that are joined with no direction.
+        hidden: In a graph read from text, the nodes that stand for its edges `A <-> B`.
 
     Attributes:
         parents: For each node, the tails of the arcs into it.
@@ -27,8 +28,14 @@ class MixedGraph:
     """
 
     def __init__(
-        self, nodes: Iterable[str], arcs: Iterable[Edge] = (), links: Iterable[Edge] = ()
+        self,
+        nodes: Iterable[str],
+        arcs: Iterable[Edge] = (),
+        links: Iterable[Edge] = (),
+        *,
+        hidden: Iterable[str] = (),
     ) -> None:
+        self.hidden = tuple(hidden)
         self.nodes = tuple(nodes)
         self.arcs = tuple(arcs)
         self.links = tuple(links)
@@ -54,6 +61,14 @@ class MixedGraph:
     def descendants(self, nodes: Iterable[str]) -> set[str]:
         """The given `nodes`, and all to which arcs lead from them."""
         return _closure(nodes, self.children)
+
+    def without_arcs_into(self, nodes: Collection[str]) -> "MixedGraph":
+        """The graph once these `nodes` are set by force."""
+        return MixedGraph(self.nodes, [a for a in self.arcs if a[1] not in nodes], self.links)
+
+    def without_arcs_from(self, nodes: Collection[str]) -> "MixedGraph":
+        """The graph in which only back doors leave these `nodes`."""
+        return MixedGraph(self.nodes, [a for a in self.arcs if a[0] not in nodes], self.links)
 
     @cached_property
     def components(self) -> tuple[tuple[str, ...], ...]:
@@ -110,6 +125,11 @@ class MixedGraph:
                 say("cycle", "These edges would form a partly directed cycle: {cycle}.", **fields)
             )
         return PGMError(say("cycle", "These edges would form a cycle: {cycle}.", **fields))
+
+
+def common_cause(one: str, other: str) -> str:
+    """The name of the hidden parent that a two-headed edge stands for."""
+    return f"{one} <-> {other}"
 
 
 def _closure(start: Iterable[str], steps: Mapping[str, Sequence[str]]) -> set[str]:

@@ -1,43 +1,79 @@
-"""Whether observations fix the effect of an action when some variables are latent.
+"""The ID algorithm: whether observations fix the effect of an action when some causes are hidden.
 
-A district (or c-component) is a set of observed variables that latent causes tie together. The
+A district (or c-component) is a set of observed variables that hidden causes tie together. The
 effect is identifiable exactly when each district among the effects' ancestors can be reached from
 the district that contains it, by repeatedly dropping the variables that are not its ancestors and
-splitting the rest into districts again (Tian and Pearl, 2002).
+splitting the rest into districts again (Tian and Pearl, 2002). Where that gets stuck, the two
+districts form a hedge, which proves that no formula exists (Shpitser and Pearl, 2006).
 """
 
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 from .graph import MixedGraph
 
 
-def is_identifiable(
-    graph: MixedGraph, latent: Collection[str], causes: Iterable[str], effects: Iterable[str]
-) -> bool:
-    """Whether P(effects | do(causes)) follows from the joint of all but the latent variables."""
-    observed = set(graph.nodes).difference(latent)
-    forced = set(causes)
-    if not forced <= observed:
-        return False
+class Hedge(NamedTuple):
+    """Why an effect cannot be identified.
 
+    Attributes:
+        district: Observed variables that hidden causes tie together. Some of them are causes.
+        affected: Those of them to which all the others lead, and which lead on to an effect.
+        hidden: The hidden variables that tie the district together.
+    """
+
+    district: tuple[str, ...]
+    affected: tuple[str, ...]
+    hidden: tuple[str, ...]
+
+
+class Reduction(NamedTuple):
+    """The way to one district: each step keeps some ancestors, and then one district of those."""
+
+    start: set[str]
+    steps: list[tuple[set[str], set[str]]]
+    district: set[str]
+
+
+def reductions(
+    graph: MixedGraph, hidden: Collection[str], causes: Iterable[str], effects: Iterable[str]
+) -> list[Reduction] | Hedge:
+    """The way to each district that P(effects | do(causes)) needs. Neither may be hidden."""
+    latent, effects = set(hidden), set(effects)
+    observed = graph.ancestors(effects) - latent
     onward = MixedGraph(graph.nodes, [arc for arc in graph.arcs if arc[0] in latent])
-    reached = [onward.descendants([name]) for name in latent]
+    reached = {name: onward.descendants([name]) for name in graph.nodes if name in latent}
 
     def ancestors(nodes: set[str], kept: set[str]) -> set[str]:
-        within = kept.union(latent)
+        within = kept | latent
         arcs = [arc for arc in graph.arcs if within.issuperset(arc)]
         return MixedGraph(within, arcs).ancestors(nodes) & kept
 
-    def districts(kept: set[str]) -> list[set[str]]:
-        ties = [tie for each in reached for tie in pairwise(each & kept)]
-        return [set(group) for group in MixedGraph(kept, (), ties).components]
+    def in_order(nodes: set[str]) -> tuple[str, ...]:
+        return tuple(sorted(nodes, key=graph.ranks.__getitem__))
 
-    free, whole = observed - forced, districts(observed)
-    for district in districts(ancestors(free.intersection(effects), free)):
+    def districts(kept: set[str]) -> list[set[str]]:
+        ties = [tie for each in reached.values() for tie in pairwise(each & kept)]
+        return [set(group) for group in MixedGraph(in_order(kept), (), ties).components]
+
+    found, whole = [], districts(observed)
+    for district in districts(ancestors(effects, observed.difference(causes))):
         around = next(group for group in whole if district <= group)
-        while around != district and (needed := ancestors(district, around)) != district:
-            if needed == around:
-                return False
+        found.append(Reduction(around, [], district))
+        while around != district:
+            if (needed := ancestors(district, around)) == around:
+                ties = tuple(name for name, each in reached.items() if len(each & around) > 1)
+                return Hedge(in_order(around), in_order(district), ties)
             around = next(group for group in districts(needed) if district <= group)
-    return True
+            found[-1].steps.append((needed, around))
+    return found
+
+
+def is_identifiable(
+    graph: MixedGraph, hidden: Collection[str], causes: Collection[str], effects: Collection[str]
+) -> bool:
+    """Whether P(effects | do(causes)) follows from the joint of all but the hidden variables."""
+    if not set(hidden).isdisjoint([*causes, *effects]):
+        return False
+    return not isinstance(reductions(graph, hidden, causes, set(effects) - set(causes)), Hedge)

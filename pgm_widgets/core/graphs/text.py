@@ -1,6 +1,7 @@
 """A graph as one line of text, "Rain -> Wet; Sprinkler -> Wet; Lone", or as a list of edges.
 
-Text may hold comments, or be a model string of bnlearn.
+Text may hold comments, or be a model string of bnlearn. "A <-> B" gives A and B a hidden parent,
+which has that text as its name.
 """
 
 import json
@@ -13,20 +14,20 @@ from ..errors import PGMError, unknown_name
 from ..labelled import check_ordered
 from ..messages import say, tr_later
 from ..variable import as_label, as_labels, first_repeat
-from .graph import Edge, MixedGraph
+from .graph import Edge, MixedGraph, common_cause
 
 Structure: TypeAlias = str | Iterable[Label | Iterable[Label]]
 """Graph text, a list of edges and lone names, or a networkx graph."""
 
 # A number sign inside a word or before a digit belongs to a name, as in "C#" and "Pump #1".
 _COMMENT = r"(?<![^\s;；])(?:#(?!\d)|//).*\n"
-_TOKEN = re.compile(rf'("(?:[^"\\\n]|\\.)*")|(<?-+>|<-+|--|→|←)|([;；\n]|{_COMMENT})')
-_ARROW = re.compile(r"->|<-|--|→|←")
+_TOKEN = re.compile(rf'("(?:[^"\\\n]|\\.)*")|(<?-+>|<-+|--|→|←|↔)|([;；\n]|{_COMMENT})')
+_ARROW = re.compile(r"->|<-|--|→|←|↔")
 _NUMBERING = re.compile(rf"# +\d+ *([;；\n]|{_ARROW.pattern})")
 _FAMILY = re.compile(rf"{_COMMENT}|\[([^\[\]]+)\]")
 _MODEL_STRING = re.compile(rf"(?:\s|{_COMMENT})*+(?=\[)(?:\s|{_FAMILY.pattern})++")
 _NOT_IN_NAMES = re.compile(r'[,，、"{}]')
-_EDGE_AS_TEXT = re.compile(r"[\w\]] *(->|<-|--|→|←) *\w")
+_EDGE_AS_TEXT = re.compile(r"[\w\]] *(<->|->|<-|--|→|←|↔) *\w")
 _FALSE_ARROW = re.compile(r"([=－—–]|- +)[>＞]|-＞|[⇒⟶]")
 _ENDS = tr_later("The ends of an arrow")
 
@@ -45,15 +46,20 @@ def parse_graph(structure: Structure, *, pairs_are_links: bool = False) -> Mixed
     nodes: dict[str, None] = {}
     arcs: dict[Edge, None] = {}
     links: dict[frozenset[str], Edge] = {}
+    hidden: dict[frozenset[str], str] = {}
     for left, joint, right in steps:
         nodes[left] = nodes[right] = None
-        if joint == "--":
-            if left == right:
-                raise PGMError(say("self_loop", "{node} cannot be joined to itself.", node=left))
+        is_two_headed = joint == "↔" or (joint.startswith("<") and joint.endswith(">"))
+        if left == right and (is_two_headed or joint == "--"):
+            raise PGMError(say("self_loop", "{node} cannot be joined to itself.", node=left))
+        if is_two_headed:
+            cause = hidden.setdefault(frozenset((left, right)), common_cause(left, right))
+            nodes[cause] = arcs[cause, left] = arcs[cause, right] = None
+        elif joint == "--":
             links.setdefault(frozenset((left, right)), (left, right))
         elif joint:
             arcs[(right, left) if joint[0] in "<←" else (left, right)] = None
-    return MixedGraph(nodes, arcs, links.values())
+    return MixedGraph(nodes, arcs, links.values(), hidden=hidden.values())
 
 
 def graph_in(source: Any) -> MixedGraph:
@@ -160,15 +166,6 @@ def _steps_of_text(text: str) -> list[tuple[str, str, str]]:
         if not name and (joint or arrow):
             edge = f"{previous} {joint or arrow}".lstrip()
             raise PGMError(say("bad_edge", "{edge} needs a name on both sides.", edge=edge))
-        if arrow and arrow[0] == "<" and arrow[-1] == ">":
-            raise PGMError(
-                say(
-                    "bidirected_edge",
-                    "{node} {arrow}: draw a hidden common cause as a node of its own.",
-                    node=name,
-                    arrow=arrow,
-                )
-            )
         if name:
             steps.append((previous, joint, name) if joint else (name, "", name))
         previous, joint, name = ("", "", "") if end else (name, arrow, "")

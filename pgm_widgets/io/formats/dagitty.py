@@ -18,7 +18,7 @@ from ...document.document import Document
 from ...models.bayes_net import BayesNet
 from ...models.markov_net import MarkovNet
 from ..builder import NetworkBuilder
-from ..diagrams import network, own_options
+from ..diagrams import network, own_options, two_headed
 from ..naming import Naming, as_it_is, matching
 from ..node_properties import ROLES
 from ..reporting import at_line
@@ -119,7 +119,10 @@ def write(document: Document, remarks: list[str]) -> str:
         remarks.append(say("left_out", "Only the graph is written, without the tables."))
     kind = "graph" if isinstance(model, MarkovNet) else "pdag" if graph.links else "dag"
     lines = [f"{kind} {{"]
+    causes = two_headed(model)
     for name in model.variables:
+        if name in causes:
+            continue
         roles, point = notes.roles.get(name, ()), notes.positions.get(name, ())
         texts = {
             "pos": ",".join(map(_decimal, point)),
@@ -132,7 +135,8 @@ def write(document: Document, remarks: list[str]) -> str:
         options = [marks[0] for role, marks in MARKS.items() if role in roles]
         options += [f"{key}={quoted(text)}" for key, text in texts.items() if text]
         lines.append(_word(name) + (f" [{','.join(options)}]" if options else ""))
-    lines += [f"{_word(tail)} -> {_word(head)}" for tail, head in graph.arcs]
+    lines += [f"{_word(tail)} -> {_word(head)}" for tail, head in graph.arcs if tail not in causes]
+    lines += [f"{_word(one)} <-> {_word(other)}" for one, other in causes.values()]
     lines += [f"{_word(one)} -- {_word(other)}" for one, other in graph.links]
     return "\n".join([*lines, "}", ""])
 

@@ -83,6 +83,8 @@ class _Reader:
         for edge in graph.arcs:
             if edge not in self.model.edges:
                 self.model = self.model.with_edge(*edge)
+        if graph.hidden:
+            self.model = self.model.with_roles(hidden=[*self.model.hidden, *graph.hidden])
 
     def _states(self, name: str, states: list[str]) -> None:
         if self.states.setdefault(name, states) != states:

@@ -11,7 +11,7 @@ from ...core.messages import listed, say
 from ...document.document import Document
 from ...models.directed import DirectedModel
 from ..builder import NetworkBuilder
-from ..diagrams import network, own_options
+from ..diagrams import network, own_options, two_headed
 from ..exporting import pixels
 from ..node_properties import KIND
 from ..syntax.c_like import quoted
@@ -50,7 +50,10 @@ def write(document: Document, remarks: list[str]) -> str:
     kinds = {f.name: f.kind for f in model.families} if isinstance(model, DirectedModel) else {}
     directed, points = bool(graph.arcs) or not graph.links, pixels(notes)
     lines = [f"{'digraph' if directed else 'graph'} {quoted(notes.title)} {{"]
+    causes = two_headed(model)
     for name in graph.nodes:
+        if name in causes:
+            continue
         texts = {"label": notes.labels.get(name, name), "tooltip": notes.comments.get(name)}
         # Graphviz reads entities even in plain strings.
         options = [f"{k}={quoted(text.replace('&', '&amp;'))}" for k, text in texts.items() if text]
@@ -65,7 +68,11 @@ def write(document: Document, remarks: list[str]) -> str:
         if name in points:
             options.append(f'pos="{points[name][0]},{-points[name][1]}"')
         lines.append(f"  {quoted(name)} [{', '.join(options)}];")
-    lines += [f"  {quoted(tail)} -> {quoted(head)};" for tail, head in graph.arcs]
+    lines += [
+        f"  {quoted(tail)} -> {quoted(head)};" for tail, head in graph.arcs if tail not in causes
+    ]
+    both = "  {} -> {} [dir=both, style=dashed];"
+    lines += [both.format(quoted(one), quoted(other)) for one, other in causes.values()]
     link = "  {} -> {} [dir=none];" if directed else "  {} -- {};"
     lines += [link.format(quoted(one), quoted(other)) for one, other in graph.links]
     return "\n".join([*lines, "}", ""])

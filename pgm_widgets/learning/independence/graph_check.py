@@ -180,7 +180,7 @@ def check_graph(
             raise unknown_name(complaint, name, structure.nodes)
     model = graph if isinstance(graph, Model) else None
     selected = model.roles["selected"] if model else ()
-    unseen += (*model.hidden, *selected) if model else ()
+    unseen += (*model.hidden, *selected) if model else structure.hidden
     names = [name for name in structure.nodes if name not in unseen]
     if not names:
         return GraphCheck(structure, (), (), alpha, ())

@@ -38,7 +38,7 @@ def prepared(
         plain = BayesNet(model)
         data, weights = dataset_of_columns(data, plain.variables, weights), None
         data = with_numbers(data, numeric)
-        model = _network_over(plain, data, as_labels(hidden))
+        model = _network_over(plain, data, hidden := (*plain.hidden, *as_labels(hidden)))
         if isinstance(prior, Mapping) and not is_read:
             _check_states_are_named(prior, model, data)
     elif isinstance(model, BayesNet | MarkovNet):

@@ -91,6 +91,14 @@ def check_node_name(name: str) -> None:
 def parse_template(structure: Structure) -> dict[str, list[tuple[str, int]]]:
     """Each node of graph text, with its parents and their lags in edge order."""
     graph: MixedGraph = directed_graph(structure)
+    if graph.hidden:
+        raise PGMError(
+            say(
+                "bidirected_edge",
+                "{edge}: in a DynamicNet, draw a hidden common cause as a node of its own.",
+                edge=graph.hidden[0],
+            )
+        )
     meant = {name: split_lag(name) for name in graph.nodes}
     meant = {n: (node if n == node else node.rstrip(), lag) for n, (node, lag) in meant.items()}
     parents: dict[str, list[tuple[str, int]]] = {node: [] for node, _ in meant.values()}
