@@ -17,6 +17,14 @@ def test_short_jobs_never_import_numba():
     run("pw.examples.casino().posterior([1, 6] * 50)\nassert 'numba' not in sys.modules")
 
 
+def test_nor_does_a_fit_to_one_long_sequence():
+    run(
+        "rolls = pw.examples.casino().sample(3000, seed=0)['symbol']\n"
+        "pw.HMM.random(4, range(1, 7)).baum_welch([rolls])\n"
+        "assert 'numba' not in sys.modules"
+    )
+
+
 def test_without_numba_the_sweep_answers():
     run(
         "from pgm_widgets.inference import chains\n"
@@ -28,8 +36,10 @@ def test_without_numba_the_sweep_answers():
 def test_repeated_jobs_add_up_to_starting_it(monkeypatch):
     monkeypatch.setattr(chains, "_swept", 0.0)
     monkeypatch.setattr(chains, "_compiled", lambda: None)
-    chain = chains.Chain.of(np.zeros(2), np.zeros((2, 2)), np.zeros((1000, 2)))
-    assert [chains._route(chain) for _ in range(200)][::199] == [chains.sweep, None]
+    chain = chains.Chain(
+        np.zeros(2), np.zeros((2, 2)), np.zeros((1, 2)), np.array([0, 1000]), np.zeros(1000, int)
+    )
+    assert [chains._route(chain) for _ in range(2000)][::1999] == [chains.sweep, None]
 
 
 def test_loops_compile_with_nowhere_to_cache():

@@ -143,6 +143,30 @@ def test_a_state_that_fades_while_every_total_looks_sound_is_kept():
     check(np.zeros(2), np.where(np.eye(2), 0, -np.inf), [scores], stepped)
 
 
+@pytest.mark.parametrize("gap", np.arange(1, 16) / 2)
+def test_a_state_that_cannot_occur_does_not_crowd_out_those_that_can(gap):
+    """The data favour it, so a product of many steps has next to nothing left for the others."""
+    scores = np.random.default_rng(0).normal([-gap, -gap, 0], 0.3, (300, 3))
+    moves = np.array([[-1, -2, -np.inf], [-3, 0, -np.inf], [-1, -1, 0]])
+    check(np.array([0, 0, -np.inf]), moves, [scores], stepped)
+
+
+@pytest.mark.parametrize("length", [4, 400])
+def test_a_start_too_small_for_a_float_can_still_win(length):
+    scores = np.tile([-2000 / length, 0], (length, 1))
+    check(np.array([0, -900.0]), np.where(np.eye(2), 0, -np.inf), [scores], stepped)
+
+
+@pytest.mark.parametrize("steps", [30, 3000])
+def test_ties_stay_exact_however_large_the_sums(steps):
+    """Two paths take the same scores in another order, so the earlier state must win."""
+    rng, moves = np.random.default_rng(steps), np.where(np.eye(2), 0, -np.inf)
+    for _ in range(10):
+        own = -1e4 - rng.integers(2**36, size=steps) / 2**36
+        scores = np.c_[own, rng.permutation(own)]
+        assert not chains.viterbi(chain_of(np.zeros(2), moves, [scores])).any()
+
+
 @pytest.mark.parametrize("length", [5, 2000])
 @pytest.mark.parametrize(
     "method", ["log_partitions", "filtered", "smoothed", "expectations", "viterbi"]
@@ -171,7 +195,7 @@ def test_a_left_to_right_chain_keeps_its_first_state_to_the_end(either_route):
     scores = np.tile([-1.0, 0, -0.5], (steps, 1))
     scores[-1, 1:] = -np.inf
     moves = np.where(np.eye(3) + np.eye(3, k=1), np.log(0.5), -np.inf)
-    chain = Chain.of(np.array([0, -np.inf, -np.inf]), moves, scores)
+    chain = chain_of(np.array([0, -np.inf, -np.inf]), moves, [scores])
     totals, beliefs, counts = chains.expectations(chain)
     assert_allclose(totals, (steps - 1) * np.log(0.5) - steps, rtol=1e-11)
     assert (beliefs == [1, 0, 0]).all()

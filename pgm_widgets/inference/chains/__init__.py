@@ -11,13 +11,14 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from . import sweep
+from .chain import LOWEST
 from .chain import Chain as Chain
 from .chain import DeadEnd as DeadEnd
 from .chain import bounds_of as bounds_of
 from .chain import path_scores as path_scores
 
 # Rough costs in seconds. They are not measured, so that a script always takes the same route.
-START_UP, SWEEP_STEP, SWEEP_CELL = 1.0, 1e-5, 3e-8
+START_UP, SWEEP_STEP, SWEEP_CELL = 0.5, 7e-6, 3e-8
 _swept = 0.0
 
 
@@ -46,11 +47,18 @@ def viterbi(chain: Chain) -> Ints:
     return np.asarray(_route(chain).viterbi(chain.trimmed()))
 
 
-def _sums(chain: Chain, **wanted: bool) -> tuple[Floats, Floats, Floats]:
+def _sums(
+    chain: Chain, filters: bool = False, smooths: bool = False, counts: bool = False
+) -> tuple[Floats, Floats, Floats]:
     # Many sequences with many states make large matrix products, which BLAS does best.
     is_wide = len(chain.start) >= 96 and len(chain.codes) >= 64 * chain.longest
     route: Any = sweep if is_wide else _route(chain)
-    return tuple(route.sums(chain.trimmed(), **wanted))
+    start, moves, scores, bounds, codes = chain.trimmed()
+    # Routes get weights of at most one, and the log of what each step's were divided by.
+    peaks, shift = scores.max(axis=1, initial=LOWEST), max(start.max(), moves.max(), LOWEST)
+    scores = np.subtract(scores, peaks[:, None], order="C")
+    scaled = Chain(start - shift, moves - shift, scores, bounds, codes)
+    return tuple(route.sums(scaled, peaks + shift, filters, smooths, counts))
 
 
 def _route(chain: Chain) -> Any:
@@ -58,7 +66,7 @@ def _route(chain: Chain) -> Any:
     global _swept
     if _swept < START_UP:
         cells = len(chain.codes) * len(chain.start)
-        _swept += SWEEP_STEP * chain.longest + SWEEP_CELL * cells
+        _swept += SWEEP_STEP * min(chain.longest, chain.scan_cost) + SWEEP_CELL * cells
     return sweep if _swept < START_UP else _compiled()
 
 

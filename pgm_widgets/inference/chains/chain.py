@@ -23,14 +23,15 @@ class Chain(NamedTuple):
     bounds: Ints
     codes: Ints
 
-    @classmethod
-    def of(cls, start: Floats, transition: Floats, scores: Floats) -> "Chain":
-        """One sequence, with a row of scores for each step."""
-        return cls(start, transition, scores, np.array([0, len(scores)]), np.arange(len(scores)))
-
     @property
     def longest(self) -> int:
         return int((self.bounds[1:] - self.bounds[:-1]).max(initial=0))
+
+    @property
+    def scan_cost(self) -> float:
+        """The time for a matrix at every step, in rounds of NumPy calls. Few states allow it."""
+        cells = len(self.codes) * (len(self.start) + 2) ** 2
+        return 40 + cells / 2000 if cells < 2**23 and len(self.start) <= 10 else np.inf
 
     @property
     def firsts(self) -> Ints:

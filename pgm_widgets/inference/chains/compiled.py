@@ -35,14 +35,14 @@ def _run(loop, chain, *arrays):
         raise DeadEnd(chain.bounds, dead)
 
 
-def sums(chain, filters=False, smooths=False, counts=False):
-    size, steps, tops = len(chain.start), len(chain.codes), np.full(len(chain.scores), LOWEST)
+def sums(chain, peaks, filters, smooths, counts):
+    size, steps = len(chain.start), len(chain.codes)
     rows = np.empty((steps if filters or smooths else 1, size))
     totals, pairs = np.empty(len(chain.bounds) - 1), np.zeros((size * counts, size))
     # Each step's rescaling (0 if taken in logs), its row in the bases, and room for those.
     notes = np.empty(steps), np.empty(steps, np.int32), np.empty((steps + 1, size))
-    work = rows, np.empty(chain.scores.shape), chain.transition.max(initial=LOWEST), *notes
-    _run(_forward, chain, *work, tops, totals, filters)
+    work = rows, np.exp(chain.scores), *notes
+    _run(_forward, chain, *work, peaks, totals, filters)
     if smooths:
         _run(_backward, chain, *work, pairs)
     return totals, rows, pairs
@@ -102,38 +102,33 @@ def _normalise(weights, rows, t):
 
 
 @_compile
-def _absorb(logs, shift, base, sign, out):
+def _absorb(logs, base, sign, out):
     """The moves under these bases. One too large to trust is inf, which sends its step to logs."""
     for i, j in np.ndindex(logs.shape):
-        x = logs[i, j] - shift + sign * (base[i] - base[j])
+        x = logs[i, j] + sign * (base[i] - base[j])
         out[i, j] = np.inf if x > 115 else _exp(x)
 
 
 @_compile
-def _forward(chain, rows, weights, shift, scales, base_at, bases, tops, totals, filters):
+def _forward(chain, rows, weights, scales, base_at, bases, peaks, totals, filters):
     start, _, scores, bounds, codes, into = chain
     size, used, base, kept = len(start), 0, -1, len(rows) > 1
     v, seen, sent = np.empty(size), np.empty(size), np.empty(size + 3)
     moves, bases[0] = np.zeros((size + 3, size)), 0
-    for code in range(len(scores)):
-        for i in range(size):
-            tops[code] = max(tops[code], scores[code, i])
-        for i in range(size):
-            weights[code, i] = _exp(scores[code, i] - tops[code])
     for n in range(len(totals)):
         scale, total, end = 0.0, 0.0, bounds[n + 1]
         for t in range(bounds[n], end):
             if scale == 0:  # What arrives is in logs.
-                top, far = LOWEST, False
+                top, low, far = LOWEST, -LOWEST, False
                 for j in range(size):
                     sent[j] = _log_dot(seen, into[j]) if t > bounds[n] else start[j]
-                    top = max(top, sent[j])
-                for j in range(size):
-                    bases[used + 1, j] = sent[j] - top if sent[j] > -np.inf else 0.0
+                    top, low = max(top, sent[j]), min(low, sent[j]) if sent[j] > -np.inf else low
+                for j in range(size):  # A dead state lies lowest, so that its moves stay small.
+                    bases[used + 1, j] = max(sent[j], low) - top
                     far |= bases[used + 1, j] < -200
                 if far or base:
                     used, base = used + far, (used + 1) * far
-                    _absorb(into, shift, bases[base], -1.0, moves)
+                    _absorb(into, bases[base], -1.0, moves)
                 for j in range(size):
                     sent[j] = _exp(sent[j] - top - bases[base, j])
                 scale, total = 1.0, total + top
@@ -151,7 +146,6 @@ def _forward(chain, rows, weights, shift, scales, base_at, bases, tops, totals, 
             if sound and not (filters and base):
                 if not 1e-10 < mass < 1e10:
                     scale, total = 1 / mass, total + np.log(mass)
-                total += tops[code] + shift
                 if filters:
                     _normalise(seen, rows, t)
             else:
@@ -159,13 +153,13 @@ def _forward(chain, rows, weights, shift, scales, base_at, bases, tops, totals, 
                 if gain == -np.inf:
                     return t
                 scale, total = 0.0, total + gain
-            scales[t] = scale
+            scales[t], total = scale, total + peaks[code]
         totals[n] = total
     return -1
 
 
 @_compile
-def _backward(chain, rows, weights, shift, scales, base_at, bases, pairs):
+def _backward(chain, rows, weights, scales, base_at, bases, pairs):
     """Turns arriving weights into beliefs. `ratio` is the next step's belief over its weight."""
     start, logs, scores, bounds, codes, into = chain
     size, base, moves = len(start), -1, np.zeros((len(start) + 3, len(start)))
@@ -176,7 +170,7 @@ def _backward(chain, rows, weights, shift, scales, base_at, bases, pairs):
             if scales[t]:
                 if base != base_at[t]:
                     base = base_at[t]
-                    _absorb(logs, shift, bases[base], 1.0, moves)
+                    _absorb(logs, bases[base], 1.0, moves)
                 for i in range(len(pairs)):
                     x = rows[t, i] * weights[code, i]
                     for j in range(size):
@@ -208,9 +202,9 @@ def _viterbi(chain, best, states):
     for i, j in np.ndindex(size, size):
         moves[i, j] = logs[i, j]
     for n in range(len(bounds) - 1):
-        first, steps, state = bounds[n], bounds[n + 1] - bounds[n], -1
+        first, steps, state, top = bounds[n], bounds[n + 1] - bounds[n], -1, 0.0
         for t in range(steps):
-            code, alive = codes[first + t], False
+            code, lead, top = codes[first + t], top, -np.inf
             for k in range(wide // 4 if few == 0 and t else 0):  # This order suits many states.
                 i, a, b, c, d = 4 * k, v[4 * k], v[4 * k + 1], v[4 * k + 2], v[4 * k + 3]
                 for j in range(wide):
@@ -220,9 +214,9 @@ def _viterbi(chain, best, states):
                 x, sent[j] = sent[j] if t else start[j], -np.inf
                 for i in range(few if t else 0):
                     x = max(x, best[t - 1, i] + into[j, i])
-                best[t, j] = v[j] = x + scores[code, j]
-                alive |= v[j] > -np.inf
-            if not alive:
+                best[t, j] = v[j] = x + (scores[code, j] - lead)  # Small sums keep ties exact.
+                top = max(top, v[j])
+            if top == -np.inf:
                 return first + t
         for t in range(steps - 1, -1, -1):
             top, after = -np.inf, state
