@@ -205,10 +205,11 @@ def test_gaps_are_exact_or_refused():
     assert model.query("Y").mean() == pytest.approx(frame["Y"].mean())
     beta, _ = least_squares(frame.dropna(), "W", ["Y"])
     assert model.query("W").mean() == pytest.approx(beta @ [1, frame["Y"].mean()])
-    assert refusal(pw.fit, "W -> Y", frame, **GAUSSIAN) == "gaps_among_numbers"
+    assert pw.fit("W -> Y", frame, **GAUSSIAN).method == "EM"
     assert refusal(pw.fit, "U -> Y", frame, hidden=["U"], **GAUSSIAN) == "gaps_among_numbers"
     assert refusal(pw.learn_structure, frame, **GAUSSIAN) == "gaps_among_numbers"
     frame.loc[:20, "H"] = None
+    assert refusal(pw.fit, "H -> X", frame, **GAUSSIAN) == "gaps_among_numbers"
     both, alone = pw.fit("H -> G -> X", frame, **GAUSSIAN), pw.fit("H -> G", frame)
     assert both.method == "EM"
     assert both.model.cpt("G") == alone.model.cpt("G")

@@ -26,7 +26,7 @@ from ...models.markov_net import MarkovNet
 from .coverage import inferred_tables, named_tables
 from .dynamic import PanelFitter, check_bins, is_dynamic, prepared_panel
 from .em import TOLERANCE, EMFitter, StartName, check_start
-from .gaussian import discrete_part, fitted_numbers, has_numbers
+from .gaussian import GaussianFit, discrete_part, fitted_numbers, has_numbers
 from .potentials import PotentialFitter
 from .preparation import prepared, with_hidden
 from .priors import Prior
@@ -234,8 +234,12 @@ def fit(
             tolerance=tolerance,
             seed=seed,
         )
-        replaces_any = checked_numeric(numeric) != "bins"
-        return _with_numbers(model, rows, prior, model.names(keep), replaces_any, fit_tables)
+        for name in prior if isinstance(prior, Mapping) else ():
+            if model.domain[name].is_numeric:
+                raise not_discrete(model.domain[name].name)
+        kept, replaces_any = model.names(keep), checked_numeric(numeric) != "bins"
+        numbers = fitted_numbers(model, rows, kept, replaces_any, max_iterations, tolerance)
+        return _with_numbers(model, rows, prior, kept, numbers, fit_tables)
     if restarts is None:
         restarts = HIDDEN_RESTARTS if rows.hidden and start != "model" else 0
     rng = as_generator(seed)
@@ -320,26 +324,30 @@ def _with_numbers(
     rows: Dataset,
     prior: Prior,
     keep: tuple[str, ...],
-    replaces_any: bool,
+    numbers: GaussianFit,
     fit_tables: Callable[..., Fit],
 ) -> Fit:
-    """Fit the numeric nodes by least squares, and the others as a network of their own."""
-    for name in prior if isinstance(prior, Mapping) else ():
-        if model.domain[name].is_numeric:
-            raise not_discrete(model.domain[name].name)
-    numbers = fitted_numbers(model, rows, keep, replaces_any)
+    """Fit the nodes with states as a network of their own, and join the numeric ones to them."""
     fitted, families = Fit(model, rows, "counting", 0.0, (0.0,)), numbers.families
     if (part := discrete_part(model)).variables:
         part = with_hidden(part, [name for name in model.hidden if name in part])
         fitted = fit_tables(part, rows.discrete, prior, keep=[n for n in keep if n in part])
         families += [f for f in fitted.model.families if not has_numbers(model.family(f.name))]
+    if numbers.history:
+        history = [fitted.history[-1] + each for each in numbers.history]
+        method, ending = "EM", numbers.ending if fitted.converged else fitted.ending
+    else:
+        history = [each + numbers.log_likelihood for each in fitted.history]
+        method = _LEAST_SQUARES if fitted.method == "counting" else fitted.method
+        ending = fitted.ending
     return replace(
         fitted,
         model=model.with_families(families),
         data=rows,
-        method=_LEAST_SQUARES if fitted.method == "counting" else fitted.method,
+        method=method,
+        ending=ending,
         log_likelihood=fitted.log_likelihood + numbers.log_likelihood,
-        history=tuple(each + numbers.log_likelihood for each in fitted.history),
+        history=tuple(history),
         runs=tuple(each + numbers.log_likelihood for each in fitted.runs),
         remarks=(*fitted.remarks, *numbers.remarks),
         keep=keep,

@@ -2,7 +2,7 @@
 
 While every row that has a numeric node also has its parents, the likelihood is a product: the
 discrete nodes' tables, and one regression for each numeric node. So each is fitted alone, and the
-result is exact even with gaps. Other gaps are refused.
+result is exact even with gaps. Gaps in Gaussian parents call for EM, and other gaps are refused.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Bools, Floats, Ints
 from ...core.errors import PGMError, TooLarge
 from ...core.messages import listed, say, tr
 from ...core.variable import Variable
@@ -23,6 +23,7 @@ from ...models.equations.writing import by_states, linear_text, with_noise
 from ...models.family import Family
 from ...models.notes import Fitted
 from ...models.numeric.blocks import LinearNode, linear_node, row_numbers
+from .gaussian_em import Lines, climbed
 from .regression import (
     Regression,
     centred,
@@ -88,36 +89,64 @@ def discrete_part(model: BayesNet) -> BayesNet:
 
 
 class GaussianFit(NamedTuple):
-    """The fitted families, and what is to be added to the log-likelihood of the `discrete_part`."""
+    """The fitted families, and what is to be added to the log-likelihood of the `discrete_part`.
+
+    `history` is empty unless EM was needed.
+    """
 
     families: list[Family]
     log_likelihood: float
     remarks: list[str]
+    history: Sequence[float]
+    ending: str
 
 
 def fitted_numbers(
-    model: BayesNet, data: Dataset, keep: Collection[str], replaces_any: bool
+    model: BayesNet,
+    data: Dataset,
+    keep: Collection[str],
+    replaces_any: bool,
+    max_iterations: int,
+    tolerance: float,
 ) -> GaussianFit:
     """Fit the numeric nodes. Only with `replaces_any` is an equation of another form replaced."""
     own = [family for family in model.families if has_numbers(family)]
     for family in own:
-        _check_gaps(family, model, data)
         if family.name not in keep:
             _check_form(family, replaces_any)
-    families, total, uncounted = [], 0.0, []
-    remarks: list[str] = []
+    gaussian = {f.name: f for f in own if f.name not in keep or gaussian_form(f)}
+    is_seen = dict(zip(data.variables, (data.codes >= 0) & (data.row_weights > 0), strict=True))
+    is_read = dict(is_seen)
+    for name in reversed([name for name in model.graph.order if name in gaussian]):
+        for parent in gaussian.keys() & gaussian[name].parent_names:
+            is_read[parent] = is_read[parent] | is_read[name]
     for family in own:
-        is_present = data.codes[data.domain.index(family.name)] >= 0
-        rows = np.flatnonzero(is_present & (data.row_weights > 0))
-        if family.name not in keep:
-            family = _fitted(family, data, rows, remarks)
-            families.append(family)
-        if node := gaussian_form(family):
-            total += float(data.row_weights[rows] @ log_densities(node, data, rows, {}))
-        elif len(rows):
+        _check_gaps(family, model, data, gaussian, is_read)
+    names = [*gaussian, *(name for name in model.domain.numeric if name not in gaussian)]
+    values = np.column_stack([np.where(is_seen[n], data.numbers[n], np.nan) for n in names])
+    remarks: list[str] = []
+    nodes = [
+        _lines(family, name in keep, data, names, values, is_read[name], remarks)
+        for name, family in gaussian.items()
+    ]
+    history, ending, total = list[float](), "converged", 0.0
+    if any((is_read[name] != is_seen[name]).any() for name in gaussian):
+        climb = climbed(nodes, values, data.row_weights, max_iterations, tolerance * data.total)
+        nodes, history, ending = [*climb.nodes], [*climb.history], climb.ending
+        total = climb.log_likelihood
+    families, uncounted = [], []
+    for (name, family), node in zip(gaussian.items(), nodes, strict=True):
+        if name not in keep:
+            families.append(family := _written(family, node))
+        if not history and (form := gaussian_form(family)):
+            rows = np.flatnonzero(is_seen[name])
+            total += float(data.row_weights[rows] @ log_densities(form, data, rows, {}))
+    for family in own:
+        if family.name not in gaussian and (seen := data.row_weights @ is_seen[family.name]):
             uncounted.append(family.name)
             # This cancels the uniform root that stands for a node with states.
-            total += data.row_weights[rows].sum() * math.log(len(family.variable.states) or 1)
+            total += (extra := seen * math.log(len(family.variable.states) or 1))
+            history = [each + extra for each in history]
     if uncounted:
         remarks.append(
             say(
@@ -126,7 +155,7 @@ def fitted_numbers(
                 variables=uncounted,
             )
         )
-    return GaussianFit(families, total, remarks)
+    return GaussianFit(families, total, remarks, history, ending)
 
 
 def _check_form(family: Family, replaces_any: bool) -> None:
@@ -157,45 +186,74 @@ def dropping_advice(data: Dataset, columns: Sequence[str]) -> str:
     )
 
 
-def _check_gaps(family: Family, model: BayesNet, data: Dataset) -> None:
-    """Refuse a row that has a node but lacks a parent. Leaving it out could bias the fit."""
-    edges = [(parent, family.name) for parent in family.parent_names]
+def _check_gaps(
+    family: Family,
+    model: BayesNet,
+    data: Dataset,
+    gaussian: Collection[str],
+    is_read: Mapping[str, Bools],
+) -> None:
+    """Refuse a row that lacks a parent which EM cannot fill. Leaving it out could bias the fit."""
+
+    def is_filled(parent: str, child: str) -> bool:
+        return parent in gaussian and child in gaussian and parent not in data.hidden
+
+    edges = [(name, family.name) for name in family.parent_names]
     if not family.variable.is_numeric:
         # The tables below it could not be fitted without its own probabilities.
         below = model.graph.descendants([family.name])
         edges += [(family.name, name) for name in model.variables if name in below]
     for parent, child in edges:
-        above, own = data.codes[[data.domain.index(parent), data.domain.index(child)]]
-        for row in np.flatnonzero((above < 0) & (own >= 0) & (data.row_weights > 0))[:1]:
+        is_lacking = (data.codes[data.domain.index(parent)] < 0) & is_read[child]
+        for row in () if is_filled(parent, child) else np.flatnonzero(is_lacking)[:1]:
             complaint = say(
                 "gaps_among_numbers",
-                "Row {row:,} has {child} but lacks {parent}, on which that depends, and a "
-                "Gaussian network is not fitted across such gaps. Use bins, which take any "
-                "gaps.",
+                "Row {row:,} lacks {parent}, on which {child} depends. A Gaussian network is "
+                "fitted across such a gap only where both nodes are Gaussian, and neither is "
+                "hidden. Use bins, which take any gaps.",
                 row=row + 1,
                 child=child,
                 parent=parent,
             )
             gaps = dict(zip(data.variables, data.gaps, strict=True))
-            lacking = [n for n in model.variables if gaps[n] and model.graph.descendants([n]) - {n}]
+            needed = {above for above, below in model.edges if not is_filled(above, below)}
+            lacking = [name for name in model.variables if gaps[name] and name in needed]
             raise PGMError(complaint.then(dropping_advice(data, lacking)))
 
 
-def _fitted(family: Family, data: Dataset, rows: Ints, remarks: list[str]) -> Family:
-    """One node's equation. What the rows leave open is added to `remarks`."""
-    name, weights = family.name, data.row_weights[rows]
-    switches = [parent for parent in family.parents if not parent.is_numeric]
-    parents = [parent.name for parent in family.parents if parent.is_numeric]
-    if (count := math.prod(map(len, switches))) > MOST_GROUPS:
+def _lines(
+    family: Family,
+    is_kept: bool,
+    data: Dataset,
+    names: Sequence[str],
+    table: Floats,
+    is_read: Bools,
+    remarks: list[str],
+) -> Lines:
+    """A node's lines through the rows that have all of its family, or else as they are kept.
+
+    `table` has a column for each of `names`. What the rows leave open is added to `remarks`.
+    """
+    name, kept = family.name, gaussian_form(family) if is_kept else None
+    switches = kept.switches if kept else [each for each in family.parents if not each.is_numeric]
+    parents = kept.parents if kept else [each.name for each in family.parents if each.is_numeric]
+    if (count := math.prod(map(len, switches))) > MOST_GROUPS and not kept:
         raise too_many_groups(name, switches)
-    values = np.column_stack([data.numbers[each][rows] for each in (*parents, name)])
+    columns = np.array([names.index(each) for each in (*parents, name)])
+    states = Rows(len(data), lambda each: data.codes[data.domain.index(each)])
+    cells = np.where(is_read, row_numbers(switches, states), -1)
+    if kept:
+        constants, slopes, sds = kept.form
+        matrix = np.reshape([slopes.get(each, 0 * sds) for each in parents], (-1, count)).T
+        return Lines(columns, cells, [*map(Regression, constants, matrix, sds, [False] * count)])
+    rows = np.flatnonzero(~np.isnan(table[:, columns]).any(axis=1))
+    values, weights = table[rows[:, None], columns], data.row_weights[rows]
     if not has_enough(weights.sum(), len(parents)):
         raise too_few_rows(name, weights.sum(), len(parents))
     check_varies(name, values[:, -1])
-    states = Rows(len(rows), lambda each: data.codes[data.domain.index(each), rows])
     lines = {
         cell: regression(centred(values[own], weights[own]))
-        for cell, own in groups_of(row_numbers(switches, states))
+        for cell, own in groups_of(cells[rows])
         if has_enough(weights[own].sum(), len(parents))
     }
     if thin := [cell for cell in range(count) if cell not in lines]:
@@ -224,13 +282,21 @@ def _fitted(family: Family, data: Dataset, rows: Ints, remarks: list[str]) -> Fa
                 parents=parents,
             )
         )
-    text = by_states(switches, [_text(lines[cell], parents) for cell in range(count)])
+    own = [cell for cell in range(count) if cell not in thin and cell not in flat]
+    pooled = [cell for cell in thin if cell not in flat]
+    return Lines(columns, cells, [lines[cell] for cell in range(count)], own, pooled, len(thin))
+
+
+def _written(family: Family, node: Lines) -> Family:
+    name, switches = family.name, [each for each in family.parents if not each.is_numeric]
+    parents = [each.name for each in family.parents if each.is_numeric]
+    text = by_states(switches, [_text(line, parents) for line in node.lines])
     try:
         equation = Equation(text, family.unit)
         fitted = Family.of(family.variable, family.parents, equation)
     except TooLarge:
         raise too_many_groups(name, switches) from None
-    return fitted.with_fitted(Fitted(unseen=len(thin)))
+    return fitted.with_fitted(Fitted(unseen=node.thin))
 
 
 def no_spread(name: str) -> str:

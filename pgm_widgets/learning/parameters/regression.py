@@ -97,8 +97,8 @@ class Regression(NamedTuple):
     is_collinear: bool
 
 
-def regression(group: Centred) -> Regression:
-    """The last column on the others, with the unbiased variance.
+def regression(group: Centred, *, unbiased: bool = True) -> Regression:
+    """The last column on the others, with the unbiased variance or else the likeliest.
 
     Where parents are collinear, it takes the least slopes that fit, whatever their order.
     """
@@ -109,7 +109,8 @@ def regression(group: Centred) -> Regression:
     along = child @ left[:, :rank]
     slopes = (along / strengths[:rank]) @ right[:rank] / scales
     residual = float(np.linalg.norm(child - left[:, :rank] @ along))
-    sd = residual / math.sqrt(group.total - rank - 1) if residual > group.rounding[-1] else 0.0
+    spare = group.total - (rank + 1) * unbiased
+    sd = residual / math.sqrt(spare) if residual > group.rounding[-1] else 0.0
     spreads = np.linalg.norm(group.rows, axis=0) / math.sqrt(group.total)
     unit = sd or float(spreads[-1])
     slopes = np.array(
