@@ -63,7 +63,9 @@ class Chain:
     def add_function(self, inputs: Iterable[int], places: Ints, size: int) -> int:
         """Add a piece whose result is certain: one of `size` states for each row of inputs."""
         self.reserve([places.size, size])
-        return self.add(inputs, np.equal.outer(places, np.arange(size)))
+        table = np.zeros((*places.shape, size))
+        np.put_along_axis(table, places[..., None], 1, -1)
+        return self.add(inputs, table)
 
 
 def cell_count(parents: Sequence[Variable], child: Variable) -> int:

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from ...core.aliases import Names
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.errors import PGMError
 from ...core.messages import say, tr
 from ...core.special import special
@@ -186,18 +186,13 @@ class Ranked(Definition):
         counts = Counter(weights.values())
         ranks = [(-counts[weights[p.name]], weights[p.name]) for p in parents]
         order = sorted((at for at, rank in enumerate(ranks) if rank[1]), key=ranks.__getitem__)
-        inputs, sums = list[int](), np.zeros(())
-        for axis in order:
-            if len(inputs) == 2:
-                distinct, places = np.unique(sums, return_inverse=True)
-                is_first = np.append(True, np.diff(distinct) > 1e-14)
-                places = (is_first.cumsum() - 1)[places].reshape(sums.shape)
-                sums = distinct[is_first]
-                inputs = [chain.add_function(inputs, places, len(sums))]
-            chain.reserve([sums.size, len(pulls[axis])])
-            inputs, sums = [*inputs, axis], np.add.outer(sums, pulls[axis])
-        chain.reserve([sums.size, len(child)])
-        chain.add(inputs, _rows(sums, self.spread, len(child)))
+        # Two chains each have half as many sums as one would, and so an eighth of its cells.
+        half = len(order) // 2
+        first, left = _running_sum(chain, {axis: pulls[axis] for axis in order[:half]})
+        second, right = _running_sum(chain, {axis: pulls[axis] for axis in order[half:]})
+        chain.reserve([left.size, right.size, len(child)])
+        means, places = _distinct(np.add.outer(left, right))
+        chain.add([*first, *second], _rows(means, self.spread, len(child))[places])
         return chain.pieces
 
     def is_unfilled(self, node: Node) -> bool:
@@ -337,6 +332,25 @@ class Ranked(Definition):
         weights = {name: abs(share) for name, share in signed.items()}
         reverse = {name: share < 0 for name, share in signed.items() if share}
         return Nearest(cls(weights, round(float(fit.x[-1]), 12), reverse).bound(parents, child))
+
+
+def _running_sum(chain: Chain, pulls: Mapping[int, Floats]) -> tuple[list[int], Floats]:
+    """Add up these parents' pulls. Gives the variable for the total, if any, and its values."""
+    inputs, sums = list[int](), np.zeros(())
+    for axis, own in pulls.items():
+        chain.reserve([sums.size, len(own)])
+        inputs, sums = [*inputs, axis], np.add.outer(sums, own)
+        if len(inputs) == 2:
+            sums, places = _distinct(sums)
+            inputs = [chain.add_function(inputs, places, len(sums))]
+    return inputs, sums
+
+
+def _distinct(sums: Floats) -> tuple[Floats, Ints]:
+    """The sums that differ by more than rounding, and the place of each among those."""
+    distinct, places = np.unique(sums, return_inverse=True)
+    is_first = np.append(True, np.diff(distinct) > 1e-14)
+    return distinct[is_first], (is_first.cumsum() - 1)[places].reshape(sums.shape)
 
 
 def _places(variable: Variable) -> Floats:

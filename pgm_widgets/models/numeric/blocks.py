@@ -54,6 +54,7 @@ class Block(NamedTuple):
     switches: tuple[Variable, ...]
     prior: Gaussians
     has_thresholds: bool
+    places: Mapping[str, int]
 
 
 def linear_node(family: Family) -> LinearNode | None:
@@ -162,7 +163,7 @@ def _block(nodes: Sequence[LinearNode], known: Mapping[str, int]) -> Block:
             )
     fixed = np.flatnonzero(~prior.sds.all(axis=0)).tolist()
     add_up_points(prior, ((at, (constants[:, at], slopes[:, at])) for at in fixed))
-    return Block(tuple(nodes), switches, prior, any(node.sign for node in nodes))
+    return Block(tuple(nodes), switches, prior, any(node.sign for node in nodes), places)
 
 
 def add_up_points(networks: Gaussians, sums: Iterable[tuple[int, tuple[Floats, Floats]]]) -> None:

@@ -10,6 +10,7 @@ weights of that block's mixture.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +87,7 @@ class ExactSolver:
             if not family.variable.is_numeric and self._tabular.issuperset(self._parents[name]):
                 self._tabular.add(name)
         self._relevant = lru_cache(_PLANS_KEPT)(self.ancestors)
+        self._prior = lru_cache(_PLANS_KEPT)(self._new_prior)
         self._plan = lru_cache(_PLANS_KEPT)(self._new_plan)
 
     def ancestors(self, names: Iterable[str]) -> frozenset[str]:
@@ -183,7 +185,7 @@ class ExactSolver:
                 raise NotExact(reason)
             else:
                 raise _numeric_parents(name)
-        relevant = self._relevant((*question.evidence, *question.wanted))
+        relevant = self._relevant(frozenset((*question.evidence, *question.wanted)))
         plan = self._plan(relevant, frozenset(numbers), frozenset(known))
         with np.errstate(over="ignore"):
             blocks = [
@@ -216,26 +218,33 @@ class ExactSolver:
             raise _impossible(question.evidence)
         return _Solved(blocks, network, findings, log_evidence if is_event else None)
 
-    def _new_plan(
-        self, relevant: frozenset[str], observed: frozenset[str], known: frozenset[tuple[str, int]]
-    ) -> _Plan:
+    def _new_prior(
+        self, relevant: frozenset[str], known: frozenset[tuple[str, int]]
+    ) -> tuple[list[Block], DirectedModel]:
+        """The blocks and the discrete nodes' network, which serve whatever numbers are observed."""
         names = [name for name in self.families if name in relevant]
         nodes = [self._linear_node(name) for name in names if name not in self._tabular]
         blocks = blocks_of(nodes, dict(known))
-        read = (block for block in blocks if any(node.name in observed for node in block.nodes))
+        return blocks, self._network_of([self.families[n] for n in names if n in self._tabular])
+
+    def _new_plan(
+        self, relevant: frozenset[str], observed: frozenset[str], known: frozenset[tuple[str, int]]
+    ) -> _Plan:
+        blocks, discrete = self._prior(relevant, known)
+        places = [sorted([b.places[name] for name in b.places.keys() & observed]) for b in blocks]
+        read = compress(blocks, places)
         switches = tuple({each.name: each for block in read for each in block.switches}.values())
         if math.prod(map(len, switches)) > MAX_COMPONENTS:
             raise too_many(switches)
-        families = [self.families[name] for name in names if name in self._tabular]
-        weighed = discrete = self._network_of(families)
+        weighed = discrete
         if switches:
             flat = np.zeros([len(each) for each in switches])
-            weighed = self._network_of([*families, _readings(switches, flat)])
+            weighed = self._network_of([*discrete.families, _readings(switches, flat)])
             weighed.engine  # noqa: B018  Networks with other likelihoods then share its plans.
-        conditioners = []
-        for block in blocks:
-            seen = {node.name: at for at, node in enumerate(block.nodes) if node.name in observed}
-            conditioners.append((block, list(seen), Conditioner(block.prior, list(seen.values()))))
+        conditioners = [
+            (block, [block.nodes[at].name for at in own], Conditioner(block.prior, own))
+            for block, own in zip(blocks, places, strict=True)
+        ]
         return _Plan(conditioners, switches, discrete, weighed)
 
     def _linear_node(self, name: str) -> LinearNode:
