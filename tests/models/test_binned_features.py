@@ -91,6 +91,43 @@ def test_a_pole_may_move_with_two_numbers():
         assert model.query("Z").has_moments == has_moments
 
 
+NEAR_POLES = {"C": [0.5, 0.5], "V": "Normal(6, 1)", "G": "Gamma(8, 1)"}
+NEAR_POLES |= dict.fromkeys("XY", "Normal(4, 1)")
+
+
+@pytest.mark.parametrize(
+    "z",
+    [
+        "max(X / (X + Y), 0)",
+        "min(X / (X + Y), 5)",
+        "X / (X + Y) if C else 1",
+        "X / (X + Y) + sin(X)",
+        "X / abs(X + Y)",
+        "X / max(X + Y, 0.5 * X + 0.5 * Y)",
+        "X / V * Y if Y > 3 else 0",
+        "1 / V if Y > 7 else 0",
+        "max(Y - 6, 0) / V",
+        "X / V * max(Y - 6, 0)",
+        "exp(1 / G)",
+    ],
+)
+def test_a_choice_does_not_hide_a_pole(z):
+    assert not net(**NEAR_POLES, Z=z).query("Z").has_moments
+
+
+@pytest.mark.parametrize(
+    "z", ["min(max(X / (X + Y), 0), 1)", "X / (X + Y) if X + Y > 1 else 0", "X / max(X + Y, 1)"]
+)
+def test_a_choice_may_cut_off_a_pole_that_moves(z):
+    assert net(**NEAR_POLES, Z=z).query("Z").mean() == pytest.approx(0.5, abs=1e-4)
+
+
+def test_a_guard_may_cut_off_a_pole():
+    found = net(**NEAR_POLES, Z="X / V * Y if V > 1 else 0").query("Z")
+    truth = 16 * integrate.quad(lambda v: stats.norm.pdf(v, 6) / v, 1, 16)[0]
+    assert found.mean() == pytest.approx(truth, abs=found.error * found.std())
+
+
 def test_a_pole_that_is_cut_off_does_no_harm():
     model = net(X="Normal(7, 1)", Y="1 / X", Z="min(abs(Y), 1)")
     assert model.query("Z").has_moments

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import pgm_widgets as pw
 from pgm_widgets.document.densities import axis_of, density_of
@@ -34,20 +35,106 @@ def test_a_fault_in_a_function_that_is_written_out_is_still_its_own():
     assert (caught.value.fields["node"], caught.value.fields["start"]) == ("end", 4)
 
 
-def test_a_weighted_sum_of_many_risks():
-    risks = {f"r{at}": [0.1, 0.9] for at in range(1, 26)}
-    found = net(**risks, D=" + ".join(f"{name[1:]} * {name}" for name in risks)).query("D")
+def total_of(losses, chance):
+    """The probability of each whole total, by polynomial products."""
     truth = np.ones(1)
-    for loss in range(1, 26):
-        truth = np.convolve(truth, [0.9, *[0] * (loss - 1), 0.1])
-    assert found.point_masses == pytest.approx(dict(enumerate(truth)))
+    for loss in losses:
+        truth = np.convolve(truth, [1 - chance, *[0] * (loss - 1), chance])
+    return truth
+
+
+@pytest.mark.parametrize("unit", [1, 0.01, 2500])
+def test_a_weighted_sum_of_many_risks(unit):
+    risks = {f"r{at}": [0.1, 0.9] for at in range(1, 51)}
+    text = " + ".join(f"{int(name[1:]) * unit} * {name}" for name in risks)
+    found = net(**risks, D=text).query("D").point_masses
+    assert [*found] == pytest.approx(unit * np.arange(1276))
+    assert [*found.values()] == pytest.approx(total_of(range(1, 51), 0.1), rel=1e-9, abs=0)
+
+
+def test_many_risks_may_share_a_cause_and_be_asked_about():
+    risks = {f"r{at}": "Bernoulli(0.3 if Storm else 0.05)" for at in range(1, 51)}
+    total = " + ".join(f"{name[1:]} * {name}" for name in risks)
+    model = net(Storm=[0.2, 0.8], **risks, D=total, Big="D > 300")
+    found = model.marginals({"Big": "yes", "r50": "yes"})
+    cases = [(0.2 * 0.3, 0.3), (0.8 * 0.05, 0.05)]
+    storm, calm = (w * total_of(range(1, 50), p)[251:].sum() for w, p in cases)
+    last = sum(w * p * total_of(range(1, 49), p)[202:].sum() for w, p in cases)
+    assert found["Storm"]["yes"] == pytest.approx(storm / (storm + calm))
+    assert found["r49"]["yes"] == pytest.approx(last / (storm + calm))
+
+
+def test_a_sum_of_900_draws_is_answered_and_sampled():
+    model = net(D=" + ".join(["Bernoulli(0.3)"] * 900))
+    truth = stats.binom(900, 0.3)
+    assert model.query("D").cdf(250) == pytest.approx(truth.cdf(250))
+    drawn = model.sample(2000, {"D": pw.Between(300, None)}, seed=0)["D"]
+    assert drawn.mean() == pytest.approx(truth.expect(lb=300, conditional=True), abs=0.4)
+    with pytest.raises(pw.TooLarge, match="fewer draws"):
+        model.sample(2_000_000)
+
+
+def test_sampling_onto_an_observed_function_has_a_limit():
+    terms = {f"X{at}": "Exponential(1)" for at in range(12)}
+    with pytest.raises(pw.TooLarge, match="fewer draws"):
+        net(**terms, S=" + ".join(terms)).sample(2_000_000, {"S": 15})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "truth"),
+    [
+        *[
+            ("L > S", same, 1)
+            for same in ("L > S", "S < L", "2 * L - 2 * S > 0", "L >= S", "M < 0")
+        ],
+        *[("L > S", opposite, 0) for opposite in ("L < S", "S >= L", "L == S", "M > 0")],
+        ("M < 0", "L > S", 1),
+    ],
+)
+def test_a_second_node_may_test_the_same_gap(first, second, truth):
+    model = net(L="Gumbel(60, 8)", S="Normal(100, 8)", M="S - L", F=first, G=second)
+    assert model.query("G", {"F": "yes"})["yes"] == truth
+
+
+def test_tests_that_share_a_step_still_tell_ties_apart():
+    model = net(L="max(Normal(0, 1), 0)", S="max(Normal(0, 1), 0)", F="L >= S", G="S < L")
+    assert model.query("G", {"F": "yes"})["yes"] == pytest.approx(0.375 / 0.625, abs=0.002)
+
+
+def test_sums_over_bins_drop_their_rounding():
+    coins = {
+        n: f"{x} if Uniform(0, 1) < 0.5 else 1" for n, x in [("a", 0.1), ("b", 0.2), ("c", 0.3)]
+    }
+    model = net(**coins, d="a + b - c", e="d == 0", f="a + 0.2 - 0.3")
+    assert model.query("e")["yes"] == pytest.approx(1 / 8)
+    assert [*model.query("f").point_masses] == [0, 0.9]
+    found = net(u="Uniform(0, 1)", z="0.1 * u + 0.2 * u - 0.3 * u").query("z")
+    assert found.point_masses == {0: 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "repaired"),
+    [
+        ("Normal(x, 0.02 * x)", "Normal(x, abs(0.02 * x))"),
+        ("Normal(sd=0.02 * x, mean=x)", "Normal(sd=abs(0.02 * x), mean=x)"),
+        ("sqrt(x)", "sqrt(max(x, 0))"),
+        ("log(x)", "log(abs(x))"),
+        ("Poisson(x)", "Poisson(max(x, 0))"),
+        ("Bernoulli(x / 150)", "Bernoulli(min(max(x / 150, 0), 1))"),
+    ],
+)
+def test_an_undefined_equation_is_refused_with_text_that_works(text, repaired):
+    with pytest.raises(pw.PGMError) as caught:
+        net(x="Normal(100, 25)", y=text).query("y")
+    assert f"write {repaired} in its place" in str(caught.value)
+    net(x="Normal(100, 25)", y=repaired).query("y")
 
 
 def test_an_undefined_equation_gives_a_value_and_a_remedy():
-    with pytest.raises(pw.PGMError, match=r"sd = -.*abs\(X\).*roughly \de-05"):
+    with pytest.raises(pw.PGMError, match=r"sd = -0\..*roughly \de-05"):
         net(x="Normal(100, 25)", y="Normal(x, 0.02 * x)").query("x", {"y": 110})
-    with pytest.raises(pw.PGMError, match=r"given -.*max\(X, 0\)"):
-        net(x="sqrt(Normal(10, 3))").query("x")
+    with pytest.raises(pw.PGMError, match=r"shape = -.*max\(X, 0\)"):
+        net(x="Normal(10, 3)", y="Gamma(x, x)").query("y")
     with pytest.raises(pw.PGMError) as caught:
         net(x="Gamma(2, 1)", z="sin(1e6 * x)").query("z")
     assert "observed" not in str(caught.value)
@@ -91,11 +178,12 @@ def test_a_format_that_is_advised_can_hold_the_model(suffix, tmp_path):
 
 
 def test_the_advised_call_drops_every_row_that_blocks_a_gaussian_fit():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=list("xyz"))
-    frame.loc[1, "x"] = frame.loc[2, "y"] = frame.loc[3, "z"] = np.nan
-    with pytest.raises(pw.PGMError, match=r"frame.dropna\(subset=\['x', 'y'\]\)"):
-        pw.fit("x -> y -> z", frame, numeric="gaussian")
-    pw.fit("x -> y -> z", frame.dropna(subset=["x", "y"]), numeric="gaussian")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=list("xy"))
+    frame["g"], frame["h"] = list("ab") * 15, list("abc") * 10
+    frame.loc[1, "g"] = frame.loc[2, "h"] = frame.loc[3, "x"] = None
+    with pytest.raises(pw.PGMError, match=r"frame.dropna\(subset=\['g', 'h'\]\)"):
+        pw.fit("g -> x -> y <- h", frame, numeric="gaussian")
+    pw.fit("g -> x -> y <- h", frame.dropna(subset=["g", "h"]), numeric="gaussian")
 
 
 def test_an_axis_holds_all_of_a_curve_that_can_be_seen():
@@ -107,3 +195,19 @@ def test_an_axis_holds_all_of_a_curve_that_can_be_seen():
 def test_a_pole_at_the_end_of_a_range_spoils_only_moments_that_do_not_exist():
     assert not net(x="Gamma(2, 1)", y="1 / x").query("y").has_moments
     assert net(x="Gamma(6, 1)", y="1 / x").query("y").std() == pytest.approx(0.1, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("1 / Gamma(3, 1)", stats.invgamma(3)),
+        ("Gamma(3, 1) / Gamma(3.2, 1)", stats.betaprime(3, 3.2)),
+        ("1 / (1 - Beta(2, 3)) - 1", stats.betaprime(2, 3)),
+        ("1 / sqrt(Weibull(1.75, 1))", stats.invweibull(3.5)),
+        ("Weibull(6, 1) ** -2", stats.invweibull(3)),
+    ],
+)
+def test_moments_beside_a_pole_are_within_their_error(text, truth):
+    found = net(z=text).query("z")
+    expected = pytest.approx([truth.mean(), truth.std()], abs=found.error * truth.std())
+    assert [found.mean(), found.std()] == expected

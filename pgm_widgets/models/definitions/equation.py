@@ -34,6 +34,7 @@ from ..equations.tree import (
     Span,
     is_random,
     labels_of,
+    parts,
     results_of,
     variables_in,
     walk,
@@ -135,9 +136,20 @@ class Equation(Definition):
             if error.code == "split_too_large":
                 raise
             if isinstance(error, Undefined):
-                error = pointed(error, self.text, error.span)
+                error = pointed(self._with_repair(error), self.text, error.span)
             text = paragraph(tr("The equation of {node} has a fault.", node=node), str(error))
             raise type(error)(error.sentence.reworded(text, node=node)) from None
+
+    def _with_repair(self, error: Undefined) -> Undefined:
+        """The error, with the text to write in place of the part that fails."""
+        if not error.repair:
+            return error
+        (at, pattern), (start, end) = error.repair, error.span
+        part = next(p for p in walk(self.tree) if p.span == error.span and len(parts(p)) > at)
+        first, last = parts(part)[at].span
+        text = self.text[start:first] + pattern.format(self.text[first:last]) + self.text[last:end]
+        advice = tr("To keep the value in range, write {text} in its place.", text=text)
+        return Undefined(error.sentence.then(advice), error.span)
 
     @classmethod
     def title(cls, child: Variable) -> str:

@@ -7,9 +7,13 @@ other. Written as `2 * max(a, b) + a + b + 3 * c` it is the same, and far easier
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+import numpy as np
+
+from ...core.arrays import added
 from .tree import Apply, Constant, Expression, Parent, is_random, variables_in
 
 _Term = tuple[Expression, float]
+Gap = frozenset[_Term]
 
 
 def collected(total: Apply, functions: Mapping[str, Expression]) -> Apply:
@@ -39,6 +43,16 @@ def collected(total: Apply, functions: Mapping[str, Expression]) -> Apply:
     return replace(total, arguments=tuple(_scaled(*term) for term in merged))
 
 
+def gap_between(left: Expression, right: Expression) -> Gap:
+    """A key that is the same however the difference is arranged, and by whatever it is scaled."""
+    terms = _merged([*_terms(left, 1.0), *_terms(right, -1.0)])
+    constant = sum(float(tree.value) * by for tree, by in terms if isinstance(tree, Constant))
+    terms = [(tree, by) for tree, by in terms if by and not isinstance(tree, Constant)]
+    scale = max((abs(by) for _, by in terms), default=1.0)
+    pairs = [*terms, (Constant(1.0, kind="number"), constant)]
+    return frozenset((tree, float(f"{by / scale:.15g}")) for tree, by in pairs)
+
+
 def _terms(tree: Expression, factor: float) -> Iterator[_Term]:
     match tree:
         case Apply("+", parts):
@@ -56,11 +70,10 @@ def _terms(tree: Expression, factor: float) -> Iterator[_Term]:
 
 def _merged(terms: Iterable[_Term]) -> list[_Term]:
     """Draws stay apart even if they are written alike, since each is independent."""
-    found: dict[Expression | int, _Term] = {}
+    found: dict[Expression | int, tuple[Expression, list[float]]] = {}
     for at, (tree, factor) in enumerate(terms):
-        key = at if is_random(tree) else tree
-        found[key] = tree, factor + (found[key][1] if key in found else 0)
-    return list(found.values())
+        found.setdefault(at if is_random(tree) else tree, (tree, []))[1].append(factor)
+    return [(tree, float(added([*map(np.array, own)]))) for tree, own in found.values()]
 
 
 def _numbers(terms: Iterable[_Term]) -> set[str]:

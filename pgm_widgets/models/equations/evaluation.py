@@ -33,6 +33,13 @@ from .tree import (
 Values: TypeAlias = NDArray[Any]
 """One value for each row: floats (1 and 0 for true and false), or labels."""
 
+_REPAIRS: dict[str, Callable[[Any], Any]] = {  # verbatim
+    "max({}, 0)": lambda x: np.maximum(x, 0),
+    "abs({})": np.abs,
+    "min(max({}, 0), 1)": lambda x: np.clip(x, 0, 1),
+}
+_AT_LEAST_ZERO, _SIZE, _CHANCE = _REPAIRS
+
 
 def as_values(given: object, kind: Kind) -> Values:
     """Constants as an array. It refers to each label, so a long one is not copied for each row."""
@@ -66,13 +73,30 @@ class Rows(NamedTuple):
             return self
         return Rows(int(np.count_nonzero(chosen)), lambda name: self.column(name)[chosen])
 
+    def in_blocks(self, most: int) -> list["Rows"]:
+        """The rows in order, no more than `most` at a time."""
+
+        def block(start: int) -> Rows:
+            end = min(start + most, self.size)
+            return Rows(end - start, lambda name: self.column(name)[start:end])
+
+        return [*map(block, range(0, self.size or 1, most))]
+
 
 class Undefined(PGMError):
-    """Part of an equation has no value for some row. `span` is its place in the text."""
+    """Part of an equation has no value for some row. `span` is its place in the text.
 
-    def __init__(self, message: Sentence, span: tuple[int, int] = (0, 0)) -> None:
+    `repair` has the number of an argument there, and a pattern that would keep it in range.
+    """
+
+    def __init__(
+        self,
+        message: Sentence,
+        span: tuple[int, int] = (0, 0),
+        repair: tuple[int, str] | None = None,
+    ) -> None:
         super().__init__(message)
-        self.span = span
+        self.span, self.repair = span, repair
 
 
 def evaluate(tree: Expression, rows: Rows, rng: np.random.Generator | None = None) -> Values:
@@ -148,14 +172,31 @@ def _finite(tree: Expression, result: Values, arguments: Sequence[Values] = ()) 
             raise error
         given = [f"{each[is_finite.argmin()]:g}" for each in arguments]
         example = tr("For example, it is given {values:and}.", values=given)
-        raise Undefined(error.sentence.then(example, _remedy(tree)), tree.span)
+        raise _with_remedy(
+            error.sentence.then(example), tree, [a[is_finite.argmin()] for a in arguments]
+        )
     return values
 
 
-def _remedy(tree: Expression) -> str:
-    if not any(isinstance(p, Parent | Draw) for part in parts(tree) for p in walk(part)):
-        return ""
-    return tr("Keep the value in range, as with abs(X), max(X, 0) or a test with if and else.")
+def _with_remedy(complaint: Sentence, tree: Expression, given: Sequence[Any]) -> Undefined:
+    """The error for arguments that have these values, with a way to keep them in range."""
+    varies = [any(isinstance(p, Parent | Draw) for p in walk(part)) for part in parts(tree)]
+    if not any(varies) or not isinstance(tree, Apply | Draw):
+        return Undefined(complaint, tree.span)
+    law = DISTRIBUTIONS[tree.distribution] if isinstance(tree, Draw) else None
+    for at in np.flatnonzero(varies).tolist():
+        role = law.parameters[at] if law else ""
+        # A spread of 0 would make a point mass, which outweighs every density.
+        for pattern in {"p": [_CHANCE], "sd": [_SIZE]}.get(role, [_AT_LEAST_ZERO, _SIZE]):
+            values = [*given[:at], _REPAIRS[pattern](given[at]), *given[at + 1 :]]
+            if isinstance(tree, Apply):
+                is_valid = np.isfinite(FUNCTIONS[tree.function].apply(*values)) and given[at] < 0
+            else:
+                is_valid = DISTRIBUTIONS[tree.distribution].is_valid(*values)
+            if is_valid:
+                return Undefined(complaint, tree.span, (at, pattern))
+    remedy = tr("Keep the value in range, as with abs(X), max(X, 0) or a test with if and else.")
+    return Undefined(complaint.then(remedy), tree.span)
 
 
 def not_finite(tree: Expression) -> Undefined:
@@ -191,7 +232,7 @@ def check_parameters(tree: Draw | Pick, values: Sequence[Floats]) -> None:
             condition=law.requires,
             given=[f"{name} = {value}" for name, value in zip(law.parameters, given, strict=True)],
         )
-    raise Undefined(complaint.then(_remedy(tree) if isinstance(tree, Draw) else ""), tree.span)
+    raise _with_remedy(complaint, tree, [each[valid.argmin()] for each in values])
 
 
 def _state_values(tree: Parent) -> Values:

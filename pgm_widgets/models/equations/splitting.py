@@ -17,7 +17,17 @@ from .budget import Budget, check_terms
 from .chances import chances, outcomes
 from .evaluation import Rows
 from .functions import COUNTING
-from .tree import Apply, Constant, Expression, If, InStates, Parent, is_random, parts, variables_in
+from .tree import (
+    Apply,
+    Constant,
+    Expression,
+    InStates,
+    Parent,
+    is_random,
+    parts,
+    variables_in,
+    with_parts,
+)
 
 _FOLDED = ("+", "and", "or", "min", "max")
 _FEW_ROWS = 64
@@ -57,10 +67,10 @@ class _Splitter:
             return replace(tree, arguments=(self.narrowed(count), *self._folded(total, most)))
         below = list(map(self.narrowed, parts(tree)))
         for at in sorted(range(len(below)), key=lambda at: -_rows(below[at])):
-            is_wide = _rows(_with_parts(tree, below)) > _FEW_ROWS
+            is_wide = _rows(with_parts(tree, below)) > _FEW_ROWS
             if is_wide and len(variables_in(below[at])) > 1:
                 below[at] = self._helper(below[at])
-        return _with_parts(tree, below)
+        return with_parts(tree, below)
 
     def _folded(self, tree: Apply, most: float | None = None) -> tuple[Expression, ...]:
         """Arguments with the same result: one helper, then any draws that read no parent."""
@@ -111,10 +121,3 @@ class _Splitter:
 
 def _rows(tree: Expression) -> int:
     return math.prod(map(len, variables_in(tree)))
-
-
-def _with_parts(tree: Expression, below: Sequence[Expression]) -> Expression:
-    if isinstance(tree, If):
-        return If(*below, kind=tree.kind, span=tree.span)
-    assert not isinstance(tree, Constant | Parent | InStates)
-    return replace(tree, arguments=tuple(below))

@@ -4,8 +4,8 @@ Every part has a `kind`, and a `span` that says where it stands in the text. A t
 stand wherever a number may, as 1 or 0. Each `Draw` and `Pick` is independent of all the others.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from ...core.variable import Variable
@@ -91,6 +91,15 @@ def parts(tree: Expression) -> tuple[Expression, ...]:
     if isinstance(tree, If):
         return tree.test, tree.then, tree.otherwise
     return () if isinstance(tree, Constant | Parent | InStates) else tree.arguments
+
+
+def with_parts(tree: Expression, new: Sequence[Expression]) -> Expression:
+    """The tree with other trees just below it."""
+    if isinstance(tree, If):
+        return replace(tree, test=new[0], then=new[1], otherwise=new[2])
+    if isinstance(tree, Constant | Parent | InStates):
+        return tree
+    return replace(tree, arguments=tuple(new))
 
 
 def walk(tree: Expression) -> Iterator[Expression]:

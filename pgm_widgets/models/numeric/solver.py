@@ -15,6 +15,7 @@ from ...core.variable import Domain
 from ...inference.draws import blank_draws
 from ..approximate.sampled import draws_frame
 from ..definitions.equation import Equation
+from ..equations.budget import DrawingBudget, rows_at_once
 from ..equations.chances import state_places
 from ..equations.evaluation import Rows, Values, drawn_places, evaluate
 from ..family import Family
@@ -75,6 +76,8 @@ def sample(exact: ExactSolver, question: Question, n: int, seed: Seed) -> "pd.Da
     domain, evidence = question.model.domain, question.evidence
     count, rng = as_count(n, tr("The number of draws"), 0), as_generator(seed)
     states = blank_draws(domain.sizes, count)
+    rules = (family.rule for family in exact.families.values() if family.is_lazy)
+    DrawingBudget(rule.tree for rule in rules if isinstance(rule, Equation)).spend(count)
     columns: dict[str, Values] = {}
     if evidence:
         try:
@@ -110,5 +113,6 @@ def drawn(family: Family, rows: Rows, rng: np.random.Generator) -> Values:
         table = family.table.reshape(-1, len(variable))
         return drawn_places(table[row_numbers(family.parents, rows)], rng)
     with equation.explaining(family.name):
-        values = evaluate(equation.tree, rows, rng)
+        blocks = rows.in_blocks(rows_at_once(equation.tree))
+        values = np.concatenate([evaluate(equation.tree, block, rng) for block in blocks])
         return values if variable.is_numeric else state_places(equation.tree, values, variable)

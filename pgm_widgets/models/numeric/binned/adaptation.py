@@ -8,8 +8,8 @@ import numpy as np
 from ....core.arrays import Floats, spread
 from ....core.errors import ImpossibleEvidence, PGMError
 from ....core.messages import say
-from ...equations.tree import Apply, Compare, Draw, variables_in, walk
-from .breaks import Marks, leaves, marks_of
+from ...equations.tree import Apply, Compare, Draw, results_of, variables_in, walk
+from .breaks import Marks, marks_of
 from .cells import Cells
 from .grid import Curve, Grid, centred_edges
 from .layout import DEPTH, Sketch, first_sketch, laid_out, reach_of, stretched
@@ -42,7 +42,7 @@ def reads_smoothly(step: Step, name: str) -> bool:
     if step.kind == "chance" or step.is_whole:
         return True
     has_test = any(isinstance(part, Compare) for part in walk(step.tree))
-    return not has_test and all(isinstance(leaf, Draw) for leaf in leaves(step.tree))
+    return not has_test and all(isinstance(leaf, Draw) for leaf in results_of(step.tree))
 
 
 class Binning:
@@ -133,6 +133,8 @@ class Binning:
                 weights = np.outer(weights, priors[each.name]).ravel()
             if step.table is not None:
                 table = step.table
+                if step.values is not None:
+                    built.grids[name] = self.grids[name] = Grid.of_atoms(step.values)
             else:
                 cells = Cells(step, built.grids, ranges)
                 if step.kind == "number":
@@ -337,7 +339,8 @@ def _sketch_of(grid: Grid, masses: Floats, asked: Floats | float) -> Sketch | No
     low, high = grid.edges[[0, -1]]
     # A closed end follows the inputs, wherever they can reach next time, within reason.
     slack = [0 if is_open else (high - low) for is_open in grid.is_open]
-    return Sketch(curve, Spacing(curve.edges, needs.ravel()), low - slack[0], high + slack[1])
+    spacing = Spacing(curve.edges, needs.ravel())
+    return Sketch(curve, spacing, low - slack[0], high + slack[1], grid.powers_at_ends(masses))
 
 
 def _extended(sketch: Sketch, grid: Grid, masses: Floats) -> tuple[Sketch, float]:

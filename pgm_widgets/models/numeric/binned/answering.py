@@ -132,7 +132,8 @@ def _solved(
     if len(pending) > 1 and count < 4:
         half = len(pending) // 2
         for part in (pending[:half], pending[half:]):
-            found |= _solved(question, program, part, tails=tails)
+            own = replace(question, wanted=tuple(name for key in part for name in key))
+            found |= _solved(own, lowered(own), part, tails=tails)
     return found
 
 
@@ -155,8 +156,9 @@ def _judged(levels: Levels, key: tuple[str, ...], tails: bool, count: int) -> _F
     grids = [each.built.grids[key[0]] for each in networks]
     estimate = number_estimate(grids, [each.masses[key[0]] for each in networks], doubt)
     misses = _finite(estimate.cdf_error / PROBABILITY_ERROR)
-    if has_pole := key[0] in levels.without_moments:
-        estimate = estimate._replace(moment_error=math.inf)
+    has_pole = key[0] in levels.without_moments
+    more = math.inf if has_pole else levels.moment_doubt(key[0])
+    estimate = estimate._replace(moment_error=estimate.moment_error + more)
     if tails:
         return _Found(estimate, misses, (misses <= 1 and estimate.has_tails) or count > 2)
     is_hopeless = has_pole or (count > 1 and estimate.moment_error > _HOPELESS)

@@ -24,15 +24,15 @@ from ...equations.tree import (
     Constant,
     Draw,
     Expression,
-    If,
     Pick,
+    results_of,
     variables_in,
     walk,
 )
 from .grid import Grid
 from .peaks import Section, beside, may_turn
 from .steps import Program, Step
-from .values import value_of
+from .values import Columns, value_of
 
 MAX_BREAKS = 5000
 _MOST_PROBES, _MOST_LINES = 2**21, 64
@@ -61,7 +61,7 @@ class TooManyBreaks(TooLarge):
     step = ""
 
 
-class _Change(NamedTuple):
+class Change(NamedTuple):
     """Something happens where `label` of the trees' values changes, or else at narrow `peaks`."""
 
     trees: tuple[Expression, ...]
@@ -69,12 +69,17 @@ class _Change(NamedTuple):
     pins: bool = False
     peaks: bool = False
 
+    def labels(self, columns: Columns) -> Floats:
+        """The label at each point. Undefined points share one."""
+        labels = self.label(*[value_of(tree, columns, snaps=False) for tree in self.trees])
+        return np.where(np.isnan(labels), 0.25, labels)
+
 
 def marks_of(program: Program, grids: Mapping[str, Grid]) -> dict[str, Marks]:
     """The breaks and pins that the steps ask of their inputs, within the range of these grids."""
     found: dict[str, Marks] = {}
     for step in program.steps.values():
-        for change in _changes(step) if step.numeric_inputs else ():
+        for change in changes(step) if step.numeric_inputs else ():
             read = {each.name: each for tree in change.trees for each in variables_in(tree)}
             # A peak in two numbers at once shows only along a line through its top.
             lines = {n: found[n].breaks for n in read if change.peaks and n in found}
@@ -93,47 +98,47 @@ def marks_of(program: Program, grids: Mapping[str, Grid]) -> dict[str, Marks]:
     return found
 
 
-def _changes(step: Step) -> Iterator[_Change]:
+def changes(step: Step) -> Iterator[Change]:
     """Inner parts come first, since their breaks are good probes for the outer ones."""
     for part in reversed(list(walk(step.tree))):
         match part:
             case Compare(_, (left, right)) if left.kind != "label":
-                yield _Change((difference(left, right),))
+                yield Change((difference(left, right),))
             case Apply("min" | "max", terms):
-                yield from (_Change((difference(*pair),)) for pair in combinations(terms, 2))
+                yield from (Change((difference(*pair),)) for pair in combinations(terms, 2))
             case Apply("in", (value, *among)) if value.kind != "label":
-                yield from (_Change((difference(value, each),)) for each in among)
+                yield from (Change((difference(value, each),)) for each in among)
             case Apply("*", factors) if all(_reads_a_number(each) for each in factors):
-                yield from (_Change((each,)) for each in factors)
+                yield from (Change((each,)) for each in factors)
             case Apply("/", (_, divisor)):
-                yield _Change((divisor,))
+                yield Change((divisor,))
             case Apply("//" | "%", terms):
-                yield _Change(terms, np.floor_divide)
+                yield Change(terms, np.floor_divide)
             case Apply("round", terms):
-                yield _Change(terms, lambda x, digits=0.0: np.floor(x * 10.0**digits + 0.5))
+                yield Change(terms, lambda x, digits=0.0: np.floor(x * 10.0**digits + 0.5))
             case Apply(function, (value, *_)) if function in _AT_ZERO:
-                yield _Change((value,))
+                yield Change((value,))
             case Apply(function, terms) if function in _PHASES:
                 rate, phase = _PHASES[function]
-                yield _Change(terms, lambda x, a=rate, b=phase: np.floor(a * x + b))
+                yield Change(terms, lambda x, a=rate, b=phase: np.floor(a * x + b))
             case Draw(name, given):
-                yield _Change(given, DISTRIBUTIONS[name].is_valid)
+                yield Change(given, DISTRIBUTIONS[name].is_valid)
     if step.kind == "state" and step.variable.cuts is not None and step.tree.kind == "number":
         cuts = np.array([step.variable.ends[0], *step.variable.cuts, step.variable.ends[1]])
-        yield _Change((step.tree,), lambda x: cuts.searchsorted(x) + cuts.searchsorted(x, "right"))
-    for leaf in leaves(step.tree):
+        yield Change((step.tree,), lambda x: cuts.searchsorted(x) + cuts.searchsorted(x, "right"))
+    for leaf in results_of(step.tree):
         trees = leaf.arguments if isinstance(leaf, Draw | Pick | Compare) else (leaf,)
         # The last probability of a pick is what the others leave.
         for tree in trees[:-1] if isinstance(leaf, Pick) else trees:
             if tree.kind == "number":
-                yield _Change((tree,), peaks=True)
+                yield Change((tree,), peaks=True)
     for seen in step.observed:
-        for leaf in leaves(step.tree):
+        for leaf in results_of(step.tree):
             if isinstance(leaf, Draw):
                 law = DISTRIBUTIONS[leaf.distribution]
-                yield _Change(leaf.arguments, _supporting(law.support, seen))
+                yield Change(leaf.arguments, _supporting(law.support, seen))
             else:
-                yield _Change((difference(leaf, Constant(seen, kind="number")),), pins=True)
+                yield Change((difference(leaf, Constant(seen, kind="number")),), pins=True)
 
 
 def _reads_a_number(tree: Expression) -> bool:
@@ -148,15 +153,6 @@ def _supporting(support: Callable[..., tuple[Floats, Floats]], x: float) -> Call
     return side
 
 
-def leaves(tree: Expression) -> Iterator[Expression]:
-    """The trees among which this one chooses."""
-    if isinstance(tree, If):
-        yield from leaves(tree.then)
-        yield from leaves(tree.otherwise)
-    else:
-        yield tree
-
-
 class _Search:
     """One change along one input, for each *row* of values of the others.
 
@@ -167,7 +163,7 @@ class _Search:
     def __init__(
         self,
         step: Step,
-        change: _Change,
+        change: Change,
         name: str,
         others: Mapping[str, Grid | int],
         lines: Mapping[str, Floats],
@@ -198,13 +194,11 @@ class _Search:
         for each, middle in middles.items():
             self._is_central |= self._columns[each] == middle
 
-    def _values(self, x: Floats, rows: Ints) -> list[Floats]:
-        columns = {name: column[rows, None] for name, column in self._columns.items()}
-        return [value_of(tree, {**columns, self._name: x}) for tree in self._change.trees]
+    def _at(self, x: Floats, rows: Ints) -> Columns:
+        return {name: each[rows, None] for name, each in self._columns.items()} | {self._name: x}
 
-    def _labels(self, x: Floats, rows: Ints) -> Floats:
-        labels = self._change.label(*self._values(x, rows)) + np.zeros((len(rows), x.shape[1]))
-        return np.where(np.isnan(labels), 0.25, labels)
+    def _values(self, x: Floats, rows: Ints) -> list[Floats]:
+        return [value_of(tree, self._at(x, rows), snaps=False) for tree in self._change.trees]
 
     def added_to(self, marks: Marks, grid: Grid) -> Marks:
         """`marks` with what this search finds."""
@@ -276,7 +270,7 @@ class _Search:
     def _roots(self, x: Floats, rows: Ints) -> tuple[Floats, Ints]:
         """Split each bracket whose ends differ, again and again, keeping every part that does."""
         for _ in range(10):
-            labels = self._labels(x, rows)
+            labels = self._change.labels(self._at(x, rows)) + np.zeros(x.shape)
             at, left = np.nonzero(labels[:, 1:] != labels[:, :-1])
             lows, highs, rows = x[at, left], x[at, left + 1], rows[at]
             if len(rows) > 3 * MAX_BREAKS + 8 * self._count:

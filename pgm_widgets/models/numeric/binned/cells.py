@@ -23,7 +23,7 @@ from .grid import Grid
 from .noise import Noise
 from .steps import Step
 from .triangles import Triangles
-from .values import Columns, is_undefined, value_of
+from .values import Columns, is_undefined, order_of, value_of
 
 _LATTICE = (np.outer([1, 377], np.arange(610)) % 610 + 0.5)[:, :, None] / 610
 """Points spread evenly over a square: a Fibonacci lattice."""
@@ -140,9 +140,11 @@ class Cells:
             # A corner at a pole is moved well inside. Finer bins then reach further up the pole.
             is_pole = np.abs(mesh) > 3 * np.abs(value_of(tree, self._at(cells, shares, 100)))
             if is_pole.any():
-                inside = self._at(cells, shares, steps[1] / 4 / _INSET)
-                mesh = np.where(is_pole, value_of(tree, inside), mesh)
-                self.at_poles[cells] = is_pole.any(axis=(0, 1)) * steps[1] / 2
+                has_pole = np.asarray(is_pole.any(axis=(0, 1)))
+                shares = {n: self._off_ends(n, cells, has_pole, s) for n, s in shares.items()}
+                inside = value_of(tree, self._at(cells, shares, steps[1] / 4 / _INSET))
+                mesh = np.where(is_pole, inside, value_of(tree, self._at(cells, shares)))
+                self.at_poles[cells] = has_pole * steps[1] / 2
         if (kept := self._stand_ins(cells, np.isnan(mesh), columns)) is None:
             return _nothing(cells)
         mesh = mesh[..., kept]
@@ -160,6 +162,19 @@ class Cells:
         sign, first, second = sides
         greater = Triangles.of_maximum(sign * first[:, 0], sign * second[0])
         return Piece(cells, greater if sign > 0 else greater.negated(), marked)
+
+    def _off_ends(self, name: str, cells: Ints, has_pole: Bools, shares: Floats) -> Floats:
+        """Shares that keep away from an end where the density vanishes.
+
+        Next to a pole, an even spread over the whole bin would make a heavy tail that is not there.
+        The part that is kept gives 1 / x its true mean square.
+        """
+        grid, places = self._grids[name], self._places[name][cells]
+        low, high = (
+            max(1 - 2 / power, 0) * (has_pole & (places == end))
+            for power, end in zip(grid.powers, (0, grid.bins - 1), strict=True)
+        )
+        return np.asarray(low + (1 - low - high) * shares)
 
     def _sampled(
         self, tree: Draw | Pick, cells: Ints, points: int, corners: bool = False
@@ -211,22 +226,15 @@ class Cells:
         gap = self._function(difference(*tree.arguments), cells).shape
         assert isinstance(gap, Triangles)
         under, over = gap.below(0), gap.negated().below(0)
-        tied, (sign,) = gap.mass(0), tree.operators
-        sides = {"<": under, ">": over, "=": tied}
-        holds = set("<>" if sign == "!=" else sign)
-        table = np.zeros((self.count, 2))
-        for side, share in sides.items():
-            table[:, int(side not in holds)] += share
+        table = np.stack([under, gap.mass(0), over], axis=-1)
         is_point = gap.low.min(axis=0) == gap.high.max(axis=0)
-        if is_point.any():
-            exact = value_of(tree, self._at(cells[is_point], {})) > 0
-            table[is_point] = np.stack([exact, ~exact], axis=-1)
         # Where a tie covers part of a cell, as in max(X, Y) == X, the corners cannot say how much.
         is_partly_tied = ~is_point & ((gap.low == 0) | (gap.high == 0)).any(axis=0)
-        if is_partly_tied.any():
-            shares = dict(zip(self._ranges, _LATTICE, strict=True))
-            exact = value_of(tree, self._at(cells[is_partly_tied], shares)) > 0
-            table[is_partly_tied] = np.stack([exact.mean(axis=0), (~exact).mean(axis=0)], axis=-1)
+        lattice = dict(zip(self._ranges, _LATTICE, strict=True))
+        for chosen, shares in ((is_point, {}), (is_partly_tied, lattice)):
+            if chosen.any():
+                orders = np.atleast_2d(order_of(tree, self._at(cells[chosen], shares)))
+                table[chosen] = (orders[..., None] == np.arange(3)).mean(axis=0)
         return table, (under > 0) & (over > 0)
 
     def holds(self) -> Bools:

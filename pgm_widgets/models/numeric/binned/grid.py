@@ -23,7 +23,8 @@ class Grid:
     """`levels` has the first level at which each edge appears, and `pins` the pinned values.
 
     The edges of a whole number lie halfway between integers. `is_open` says of each end whether
-    values can lie beyond it. They are counted in the last bin.
+    values can lie beyond it. They are counted in the last bin. `powers` is as `powers_at_ends`
+    last found it.
     """
 
     edges: Floats
@@ -33,6 +34,7 @@ class Grid:
     pins: Floats = field(default_factory=lambda: np.empty(0))
     is_whole: bool = False
     is_open: tuple[bool, bool] = (False, False)
+    powers: tuple[float, ...] = (1.0, 1.0)
 
     @classmethod
     def of_atoms(cls, atoms: Floats) -> "Grid":
@@ -81,6 +83,18 @@ class Grid:
         nearest = (atoms[:-1] / 2 + atoms[1:] / 2).searchsorted(values)
         is_atom = is_same(atoms[nearest], values) | (self.bins == 0)
         return np.where(is_atom, self.bins + nearest, bins)
+
+    def powers_at_ends(self, masses: Floats) -> tuple[float, ...]:
+        """For each end, the power of the distance by which the probability near it grows.
+
+        It is 1 unless the end is closed and the density vanishes there.
+        """
+        powers = [1.0, 1.0]
+        for at, sign in enumerate((1, -1) if self.bins > 2 else ()):
+            (first, second), widths = masses[: self.bins][::sign][:2], self.widths[::sign]
+            if not self.is_open[at] and min(first, second) > 0:
+                powers[at] = max(np.log1p(second / first) / np.log1p(widths[1] / widths[0]), 1)
+        return tuple(powers)
 
     def gathered(self, finer: "Grid", masses: Floats) -> Floats:
         """The probabilities of a finer level's cells, summed into these cells."""

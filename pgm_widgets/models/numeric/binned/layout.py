@@ -27,6 +27,7 @@ class Sketch(NamedTuple):
     spacing: Spacing
     low: float
     high: float
+    powers: tuple[float, ...] = (1.0, 1.0)
 
 
 class Reach(NamedTuple):
@@ -101,7 +102,7 @@ def laid_out(sketch: Sketch, reach: Reach, marks: Marks, count: int, most_listed
     """
     low, high = max(sketch.low, reach.low), min(sketch.high, reach.high)
     if not low < high:
-        low, high = (reach.low, reach.high) if np.isfinite(reach[:2]).all() else sketch[2:]
+        low, high = (reach.low, reach.high) if np.isfinite(reach[:2]).all() else sketch[2:4]
     is_open = (bool(low > reach.low), bool(high < reach.high))
     for _, start, end in marks.pins[[0, -1]] if len(marks.pins) else ():
         if start <= high and low <= end:  # A pin at the very end of the range needs its whole bin.
@@ -118,7 +119,7 @@ def laid_out(sketch: Sketch, reach: Reach, marks: Marks, count: int, most_listed
     new = jumps[gaps.min(axis=1) > near] if len(jumps) <= _MOST_INHERITED else jumps[:0]
     grid = placed(sketch.spacing, low, high, np.append(marks.breaks, new), marks.pins, count)
     grid.is_break[[0, -1]] = (gaps[:, -2:] <= near).any(axis=0)
-    return replace(grid, atoms=reach.atoms, is_open=is_open)
+    return replace(grid, atoms=reach.atoms, is_open=is_open, powers=sketch.powers)
 
 
 def _whole(

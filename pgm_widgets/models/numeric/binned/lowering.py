@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ....core.ranges import Between, OneOf
 from ....core.variable import Variable
 from ...definitions.equation import Equation
 from ...equations.chances import difference
-from ...equations.collecting import collected
+from ...equations.collecting import Gap, collected, gap_between
 from ...equations.distributions import BERNOULLI, DISTRIBUTIONS, NORMAL
 from ...equations.evaluation import Rows, Undefined, evaluate
 from ...equations.functions import COUNTING
@@ -39,11 +39,13 @@ from ...equations.tree import (
     parts,
     variables_in,
     walk,
+    with_parts,
 )
 from ...family import Family
 from ...pieces import Piece, cell_count
 from ..question import Question
-from .steps import Kind, Place, Program, Step
+from .steps import ORDERS, Kind, Place, Program, Step, orders_for
+from .sums import convolved
 
 STEPPED = ("floor", "ceil", "round", "//", "%", "sin", "cos", "tan")
 """Functions that jump or turn again and again. Each is given one number to read."""
@@ -69,12 +71,17 @@ def lowered(question: Question, limit: float | None = None) -> Program:
         needed.update(new)
         queue += new
     families = [model.family(name) for name in model.graph.order if name in needed]
-    lowering = _Lowering(_compared_with_parents(families) - question.evidence.keys())
-    for family in families:
-        lowering.add(family, question.evidence.get(family.name))
-    if limit is not None:
-        lowering.add_limit(question.wanted[0], limit)
-    return Program(lowering.steps, lowering.findings)
+    noise_apart = _compared_with_parents(families) - question.evidence.keys()
+
+    def program(*, adds_in_pairs: bool) -> Program:
+        lowering = _Lowering(noise_apart, adds_in_pairs)
+        for family in families:
+            lowering.add(family, question.evidence.get(family.name))
+        if limit is not None:
+            lowering.add_limit(question.wanted[0], limit)
+        return Program(lowering.steps, lowering.findings)
+
+    return convolved(program(adds_in_pairs=False), question.wanted) or program(adds_in_pairs=True)
 
 
 def _equation_of(family: Family) -> Equation | None:
@@ -111,14 +118,6 @@ def _is_small(tree: Expression) -> bool:
     return next(islice(walk(tree), _MOST_PARTS, None), None) is None
 
 
-def _with_parts(tree: Expression, new: Sequence[Expression]) -> Expression:
-    if isinstance(tree, If):
-        return replace(tree, test=new[0], then=new[1], otherwise=new[2])
-    if isinstance(tree, Constant | Parent | InStates):
-        return tree
-    return replace(tree, arguments=tuple(new))
-
-
 def _is_normal(tree: Expression) -> bool:
     return isinstance(tree, Draw) and tree.distribution == NORMAL
 
@@ -139,15 +138,16 @@ def _by_state(variable: Variable, outcomes: Sequence[Any], kind: Any, first: int
 class _Lowering:
     """A lowered tree reads only steps. It may still be a draw, or choose among draws."""
 
-    def __init__(self, noise_apart: set[str]) -> None:
+    def __init__(self, noise_apart: set[str], adds_in_pairs: bool) -> None:
         """The nodes in `noise_apart` get a step for their Normal noise, which may be tiny."""
         self.steps: dict[str, Step] = {}
         self.findings: dict[str, Finding] = {}
-        self._noise_apart = noise_apart
+        self._noise_apart, self._adds_in_pairs = noise_apart, adds_in_pairs
         self._values: dict[str, Expression] = {}
         self._functions: dict[str, Expression] = {}
         self._states: dict[str, int] = {}
         self._made: dict[tuple[Expression, ...], Expression] = {}
+        self._tests: dict[tuple[Gap, tuple[Expression, ...]], Variable | Compare] = {}
         self._guards: tuple[Expression, ...] = ()
         self._node = ""
 
@@ -192,8 +192,12 @@ class _Lowering:
             self._observe(self._step("observed", tree, observed=(finding,)))
             self._values[name] = Constant(finding, kind="number")
             return
-        self._step("number", tree, variable)
         value: Expression = Parent(variable, kind="number")
+        if self._is_own_sum(tree):  # A copy of it would need its many values squared.
+            self.steps[name] = self.steps.popitem()[1]._replace(variable=variable)
+            tree = value
+        else:
+            self._step("number", tree, variable)
         if not is_random(tree) and _numbers(tree) < 2 and _is_small(tree) and _fits(tree):
             value = replace(tree, kind="number") if isinstance(tree, Constant) else tree
         self._values[name] = value
@@ -208,6 +212,13 @@ class _Lowering:
             if tests:
                 self._observe(self._step("state", Apply("and", tuple(tests), kind="truth")))
 
+    def _is_own_sum(self, tree: Expression) -> bool:
+        """Whether the tree is just the latest step, and that is a sum in this node's equation."""
+        last = next(reversed(self.steps.values()), None)
+        if not (last and last.kind == "sum" and last.node == self._node):
+            return False
+        return tree == Parent(last.variable, kind="number")
+
     def _observe(self, variable: Variable) -> None:
         self.findings[variable.name] = _TRUTHS[0]
 
@@ -220,7 +231,7 @@ class _Lowering:
 
     def _placed(self, tree: Expression) -> Expression:
         """The tree, marked throughout as this node's so that it can be written into another."""
-        tree = _with_parts(tree, [self._placed(part) for part in parts(tree)])
+        tree = with_parts(tree, [self._placed(part) for part in parts(tree)])
         return replace(tree, span=self._place(tree.span))
 
     def _reads_counts(self, tree: Expression) -> bool:
@@ -238,8 +249,8 @@ class _Lowering:
         observed: tuple[float, ...] = (),
     ) -> Variable:
         if variable is None:
-            variable = self._new_variable(() if kind == "number" else _TRUTHS)
-        is_whole = kind in ("number", "observed") and self._is_whole(tree)
+            variable = self._new_variable(() if kind in ("number", "sum") else _TRUTHS)
+        is_whole = kind in ("number", "observed", "sum") and self._is_whole(tree)
         self.steps[variable.name] = Step(
             variable, self._node, kind, _inputs(tree), tree, None, observed, self._guards, is_whole
         )
@@ -334,7 +345,7 @@ class _Lowering:
             if not _fits(test, *sides):
                 with self._given(guards[at]):
                     sides[at] = self._apart(sides[at])
-        return _with_parts(tree, [test, *sides])
+        return with_parts(tree, [test, *sides])
 
     def _built(self, tree: Apply | Compare | Draw | Pick, given: list[Expression]) -> Expression:
         """The tree with these lowered arguments."""
@@ -349,7 +360,7 @@ class _Lowering:
                 return InStates(self._step("chance", pick), (0,), kind="truth")
             case Pick(outcomes):
                 variable = self._new_variable([str(at) for at in range(len(outcomes))])
-                self._step("chance", _with_parts(tree, self._fitted(given)), variable)
+                self._step("chance", with_parts(tree, self._fitted(given)), variable)
                 return _by_state(variable, outcomes, tree.kind)
             case Draw():
                 return self._draw(tree, given)
@@ -386,7 +397,7 @@ class _Lowering:
             return self._folded(Apply("+", (), kind="number", span=tree.span), [given[0], noise])
         if _numbers(*given) > 1:
             given = [self._apart(each) if _numbers(each) > 1 else each for each in given]
-        draw = _with_parts(tree, given := self._fitted(given))
+        draw = with_parts(tree, given := self._fitted(given))
         if not _is_normal(tree):
             return draw
         mean, sd = given
@@ -405,10 +416,26 @@ class _Lowering:
         return self._draw(normal, [self._folded(tree, [mean, *map(self._plain, terms)]), sd])
 
     def _test(self, tree: Compare, sides: Sequence[Expression]) -> Expression:
+        """Tests of the same gap share a step. Apart, they could disagree within a cell."""
         test = self._applied(tree, self._fitted(list(sides)))
-        if _numbers(test) < 2:
+        if not (_numbers(test) and isinstance(test, Compare)) or sides[0].kind == "label":
             return test
-        return InStates(self._step("test", test), (0,), kind="truth")
+        (sign,), (left, right) = test.operators, map(self._expanded, test.arguments)
+        if _numbers(left, right) < 2:
+            return test
+        gap = gap_between(left, right)
+        turned = gap_between(right, left), sign.translate(str.maketrans("<>", "><"))
+        for (key, own), guards in product([(gap, sign), turned], [(), self._guards]):
+            if made := self._tests.get((key, guards)):
+                sign = own
+                break
+        else:
+            is_step = _numbers(test) > 1
+            made = self._step("test", test, self._new_variable(ORDERS)) if is_step else test
+            self._tests[gap, self._guards] = made
+        if isinstance(made, Compare):
+            return replace(made, operators=(sign,))
+        return InStates(made, orders_for(sign), kind="truth")
 
     def _folded(self, tree: Apply, terms: list[Expression]) -> Expression:
         """Terms that read the same inputs go together, and then the groups in pairs."""
@@ -416,6 +443,8 @@ class _Lowering:
             return terms[0]
         if tree.function == "+" and not _fits(*terms):
             terms = self._with_running_total(tree, terms)
+            if len(terms) == 1:
+                return terms[0]
         if not _fits(*terms):
             groups: dict[frozenset[Variable], list[Expression]] = {}
             for term in terms:
@@ -429,13 +458,16 @@ class _Lowering:
         return self._applied(tree, self._fitted(terms))
 
     def _with_running_total(self, tree: Apply, terms: list[Expression]) -> list[Expression]:
-        """Many terms that read only states are added one by one, which gives smaller tables.
+        """Many terms that read only states make one step, or else are added one by one.
 
         Two halves would each have about as many separate values as the whole.
         """
         discrete = [term for term in terms if not _numbers(term)]
         if len(discrete) < 3 or _fits(*discrete):
             return terms
+        if not self._adds_in_pairs:
+            whole = self._step("sum", with_parts(tree, discrete))
+            return [Parent(whole, kind="number"), *filter(_numbers, terms)]
         first = max(next(n for n in range(len(discrete)) if not _fits(*discrete[: n + 1])), 1)
         total = self._applied(tree, discrete[:first]) if first > 1 else discrete[0]
         for term in discrete[first:]:
@@ -460,11 +492,11 @@ class _Lowering:
             step = self.steps[tree.variable.name]
             is_function = len(step.numeric_inputs) == 2 and not is_random(step.tree)
             return step.tree if is_function else tree
-        return _with_parts(tree, [self._expanded(part) for part in parts(tree)])
+        return with_parts(tree, [self._expanded(part) for part in parts(tree)])
 
     def _applied(self, tree: Apply | Compare, given: Sequence[Expression]) -> Expression:
         """The tree with these arguments, worked out now if they are all constant."""
-        whole = _with_parts(tree, given)
+        whole = with_parts(tree, given)
         if all(isinstance(each, Constant) for each in given):
             with suppress(Undefined):
                 value = evaluate(whole, Rows.every(())).item()

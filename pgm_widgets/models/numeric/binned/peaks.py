@@ -12,8 +12,7 @@ import numpy as np
 
 from ....core.arrays import Floats, Ints
 from ...equations.tree import Apply, Compare, Expression, If, variables_in, walk
-from .intervals import bounds_of
-from .values import value_of
+from .values import bounds_of, value_of
 
 _EIGHTHS = np.linspace(0, 1, 9)
 _MOST_SPLITS, _MOST_GAPS = 14, 1024
@@ -65,7 +64,8 @@ class Section(NamedTuple):
 
     def at(self, x: Floats, rows: Ints) -> Floats:
         """The values at x, which has a line for each of `rows`."""
-        return np.asarray(value_of(self.tree, {**self._others(rows), self.name: x}) + 0 * x)
+        columns = {**self._others(rows), self.name: x}
+        return np.asarray(value_of(self.tree, columns, snaps=False) + 0 * x)
 
     def turns(self, edges: Floats, breaks: Floats, *, to_zero: bool = False) -> tuple[Floats, Ints]:
         """The tops of peaks and dips other than at breaks, and the row of each.

@@ -20,7 +20,7 @@ from .adaptation import Binning, reads_smoothly
 from .breaks import TooManyBreaks
 from .lowering import STEPPED
 from .network import Network
-from .poles import without_moments
+from .poles import pole_shares, without_moments
 from .steps import Place, Program, Step
 
 COUNTS = (16, 24, 36, 54, 80, 128)
@@ -39,12 +39,14 @@ class Levels(NamedTuple):
         doubts: For some steps, an error in the probabilities of all that depends on them.
         faults: For each step that is undefined with real probability, the error to raise.
         without_moments: The numbers that a pole leaves with no mean or standard deviation.
+        pole_shares: For other numbers with a pole, the share of their variance that is next to it.
     """
 
     networks: Sequence[Network]
     doubts: dict[str, float]
     faults: dict[str, PGMError]
     without_moments: set[str]
+    pole_shares: dict[str, float]
 
     def doubt(self, names: Sequence[str]) -> float:
         """The sum of the doubts that bear on these steps. Raises any fault that does."""
@@ -56,6 +58,11 @@ class Levels(NamedTuple):
             if name in above:
                 raise fault
         return sum(doubt for name, doubt in self.doubts.items() if name in above)
+
+    def moment_doubt(self, name: str) -> float:
+        """The error of a standard deviation, if the variance next to poles is twice as found."""
+        above = self.networks[0].program.ancestors([name]) if self.pole_shares else ()
+        return max((share for n, share in self.pole_shares.items() if n in above), default=0) / 2
 
 
 def rounds(
@@ -122,7 +129,8 @@ def _levels(question: Question, binning: Binning, count: int, tails: bool) -> Le
         for reader, doubt in _doubts(binning, networks, step):
             doubts[reader] += doubt
     doubts = {name: each for name, each in doubts.items() if each}
-    return Levels(networks, doubts, faults, without_moments(middle, binning.marks))
+    endless = without_moments(middle, binning.marks)
+    return Levels(networks, doubts, faults, endless, dict(pole_shares(fine, endless)))
 
 
 def _check_turning_points(binning: Binning, network: Network | None) -> None:
@@ -179,7 +187,8 @@ def _is_gentle(step: Step) -> bool:
 def _impossible(question: Question, binning: Binning) -> ImpossibleEvidence:
     findings = [describe_finding(*finding) for finding in question.evidence.items()]
     sentence = cannot_hold(findings)
-    if any(any(grid.is_open) for grid in binning.grids.values()):
+    has_sums = any(step.values is not None for step in binning.program.steps.values())
+    if has_sums or any(any(grid.is_open) for grid in binning.grids.values()):
         sentence = say(
             "impossible_evidence",
             "The evidence {findings:and} is impossible, or so improbable that it passes the range "
@@ -193,7 +202,9 @@ def _fault(question: Question, network: Network, step: Step, chance: float) -> P
     """Work the step out at its likeliest bad point, to get the error with its place."""
     weights = np.ones(1)
     for each in step.inputs:
-        weights = np.outer(weights, network.masses[each.name]).ravel()
+        masses = network.masses[each.name]  # Where the evidence leaves none, take the nearest.
+        nearness = 1e-100 / (1 + np.abs(np.arange(len(masses)) - masses.argmax()))
+        weights = np.outer(weights, masses + nearness).ravel()
     cells, columns = max(network.built.faults[step.name], key=lambda f: weights[f[0]].max())
     at, tree = weights[cells].argmax(), step.tree
     if isinstance(tree, Pick) and tree.outcomes == (True, False):
@@ -216,6 +227,6 @@ def _fault(question: Question, network: Network, step: Step, chance: float) -> P
                 chance=chance,
                 most=NEGLIGIBLE,
             )
-            raise Undefined(fault.sentence.then(often), fault.span)
+            raise Undefined(fault.sentence.then(often), fault.span, fault.repair)
     except PGMError as error:
         return error

@@ -5,7 +5,7 @@ within its cell, and a function of others is worked out from them. Draws are mov
 way onto any observed function, and those that break a test are placed again.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from ....core.arrays import Bools, Floats
 from ....core.errors import PGMError
 from ....core.messages import Sentence, say
 from ....inference.sampling.sequential import exact_draws
+from ...equations.budget import DrawingBudget
 from ...equations.distributions import DISTRIBUTIONS
 from ...equations.evaluation import Values
-from ...equations.tree import Draw, Expression, If, is_random
+from ...equations.tree import Draw, Expression, If, is_random, results_of
 from ..question import Question
-from .breaks import leaves
 from .cells import places_of
 from .estimates import bias_of
 from .lowering import lowered
@@ -26,7 +26,7 @@ from .noise import Noise
 from .posterior import way_out
 from .refinement import Levels, rounds
 from .steps import Step
-from .values import Columns, value_of
+from .values import Columns, order_of, value_of
 
 _TRIES, _NEWTON_STEPS, _BATCHES = 40, 4, 20
 _MOST_BIAS = 0.002
@@ -45,8 +45,9 @@ def draws(
         solutions = rounds(question, program, lambda: names, tails=False)
         levels = next((each for each in solutions if _is_fine(each, names)), None)
         batches, missing = list[Columns](), count
+        budget = DrawingBudget(step.tree for step in program.steps.values())
         while levels and (missing > 0 or not batches) and len(batches) < _BATCHES:
-            columns, is_good = _batch(levels.networks[2], missing + missing // 16 + 8, rng)
+            columns, is_good = _batch(levels.networks[2], missing + missing // 16 + 8, rng, budget)
             batches.append({name: columns[name][is_good] for name in names})
             missing -= int(is_good.sum())
     if missing > 0 or not batches:
@@ -71,18 +72,32 @@ def _is_fine(levels: Levels, names: list[str]) -> bool:
     return True
 
 
-def _batch(network: Network, count: int, rng: np.random.Generator) -> tuple[Columns, Bools]:
+def _batch(
+    network: Network, count: int, rng: np.random.Generator, budget: DrawingBudget
+) -> tuple[Columns, Bools]:
+    steps = network.program.steps.values()
+    # A Newton step works everything out again for each noise, and placing a value is twice as dear.
+    moves = len(_observed_functions(steps)) * (1 + sum(is_random(step.tree) for step in steps))
+    cost = 2 * (1 + _NEWTON_STEPS * moves)
+    budget.spend(cost * count)
     drawn = exact_draws(network.engine.factors, network.weights, count, rng).astype(np.intp)
     columns: dict[str, Values] = {}
     rows = np.arange(count)
     for _ in range(_TRIES):
-        placing = _Placing(network, dict(zip(network.numbers, drawn[:, rows], strict=False)), rng)
-        values, is_good = placing.placed()
+        cells = dict(zip(network.numbers, drawn[:, rows], strict=False))
+        values, is_good = _Placing(network, cells, rng).placed()
         for name, each in values.items():
             columns.setdefault(name, each.copy())[rows] = each
         if not len(rows := rows[~is_good]):
             break
+        budget.spend(cost * len(rows))
     return columns, ~np.isin(np.arange(count), rows)
+
+
+def _observed_functions(steps: Iterable[Step]) -> list[Step]:
+    """The observed steps that have no noise of their own in some branch."""
+    observed = (step for step in steps if step.kind == "observed")
+    return [s for s in observed if not all(isinstance(each, Draw) for each in results_of(s.tree))]
 
 
 class _Placing:
@@ -94,16 +109,18 @@ class _Placing:
         self._ranges = {name: grid.ranges()[:, cells[name]] for name, grid in self._grids.items()}
         noisy = [name for name in self._grids if is_random(self._steps[name].tree)]
         self._shares = {name: rng.random(self._count) for name in noisy}
-        self._observed = [step for step in self._steps.values() if step.kind == "observed"]
+        self._functions = _observed_functions(self._steps.values())
 
     def placed(self) -> tuple[Columns, Bools]:
         """Every step's values, and the draws in which they agree with the cells that were drawn."""
         for _ in range(_NEWTON_STEPS):
-            for step in self._observed:
+            for step in self._functions:
                 self._move_onto(step)
         values, is_good = self._values(), np.ones(self._count, bool)
         for name, step in self._steps.items():
-            if step.kind in ("state", "test"):
+            if step.kind == "test":
+                is_good &= order_of(step.tree, values) == self._cells[name]
+            elif step.kind == "state":
                 own = np.broadcast_to(value_of(step.tree, values), self._count)
                 is_good &= places_of(step, own) == self._cells[name]
             elif step.kind == "observed":
@@ -115,8 +132,12 @@ class _Placing:
     def _values(self) -> dict[str, Values]:
         values: dict[str, Values] = {}
         for name, step in self._steps.items():
-            is_number = step.kind == "number"
-            values[name] = self._number(name, step.tree, values) if is_number else self._cells[name]
+            if step.values is not None:
+                values[name] = step.values[self._cells[name]]
+            elif step.kind == "number":
+                values[name] = self._number(name, step.tree, values)
+            else:
+                values[name] = self._cells[name]
         return values
 
     def _number(self, name: str, tree: Expression, values: Columns) -> Floats:
@@ -160,9 +181,7 @@ class _Placing:
 
     def _move_onto(self, step: Step) -> None:
         """One Newton step, by the shortest move of the shares."""
-        values = self._values() if any(not isinstance(t, Draw) for t in leaves(step.tree)) else None
-        if values is None:
-            return
+        values = self._values()
         miss = np.nan_to_num(self._miss(step, values))
         if (np.abs(miss) <= self._slack(step, values) / 1000).all():
             return

@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from ....core.arrays import Floats
 from ....core.evidence import Finding
 from ....core.variable import Variable
-from ...equations.tree import Constant, Expression
+from ...equations.functions import COMPARISONS
+from ...equations.tree import Compare, Constant, Expression, parts
 
-Kind: TypeAlias = Literal["table", "number", "observed", "state", "chance", "test"]
+Kind: TypeAlias = Literal["table", "number", "observed", "state", "chance", "test", "sum"]
+ORDERS = ("<", "=", ">")
 
 
 class Place(tuple[int, int]):
@@ -29,10 +31,12 @@ class Step(NamedTuple):
             "observed": its first state means that such a tree gave one of the `observed` values.
             "state": it is the state for the value of `tree`, which is constant between breaks.
             "chance": `tree` is a Pick, which gives the probability of each state.
-            "test": its first state means that `tree`, a comparison of two numbers, holds.
+            "test": its state is the one of ORDERS that holds between the two sides of `tree`.
+            "sum": it adds many terms that read only states. `sums.py` makes it a "number".
         inputs: The variables that it reads.
         guards: Tests that all hold wherever the step's value is used.
         is_whole: Whether the value is always a whole number.
+        values: For a number that has a `table`, the value in each column.
     """
 
     variable: Variable
@@ -44,6 +48,7 @@ class Step(NamedTuple):
     observed: tuple[float, ...] = ()
     guards: tuple[Expression, ...] = ()
     is_whole: bool = False
+    values: Floats | None = None
 
     @property
     def name(self) -> str:
@@ -52,6 +57,20 @@ class Step(NamedTuple):
     @property
     def numeric_inputs(self) -> list[str]:
         return [each.name for each in self.inputs if each.is_numeric]
+
+
+def orders_for(sign: str) -> tuple[int, ...]:
+    """The states of a test in which a comparison holds."""
+    return tuple(at for at, each in enumerate(ORDERS) if (each in sign) != (sign == "!="))
+
+
+def comparison_in(step: Step, places: tuple[int, ...]) -> Expression | None:
+    """What it means that a step is in one of these states, if its tree says so outright."""
+    if step.kind == "test":
+        sign = next(each for each in COMPARISONS if orders_for(each) == places)
+        return Compare((sign,), parts(step.tree), kind="truth")
+    is_plain = step.kind == "state" and step.tree.kind == "truth"
+    return step.tree if is_plain and places == (step.variable.true_place,) else None
 
 
 class Program(NamedTuple):
