@@ -63,7 +63,7 @@ from .io.reporting import FormatWarning as FormatWarning
 from .learning.classifiers.naive_bayes import BernoulliNaiveBayes as BernoulliNaiveBayes
 from .learning.classifiers.naive_bayes import MultinomialNaiveBayes as MultinomialNaiveBayes
 from .learning.classifiers.network import BayesNetClassifier as BayesNetClassifier
-from .learning.effects import estimate_effect as estimate_effect
+from .learning.effects.estimation import estimate_effect as estimate_effect
 from .learning.independence.graph_check import check_graph as check_graph
 from .learning.independence.single import independence_test as independence_test
 from .learning.parameters.em import em_steps as em_steps

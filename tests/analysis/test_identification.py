@@ -178,6 +178,22 @@ def test_an_estimate_is_the_formula_on_the_frequencies():
             )
 
 
+def test_the_mean_of_a_measured_effect_uses_its_numbers():
+    random, covered = np.random.default_rng(8), []
+    for _ in range(100):
+        z = random.integers(2, size=400)
+        x = (random.random(400) < 0.3 + 0.4 * z).astype(int)
+        frame = pd.DataFrame({"X": x, "Z": z, "Y": random.normal(2 * x + 3 * z)})
+        effect = pw.estimate_effect("Z -> X -> Y <- Z", frame, "X", "Y", level=0.8, resamples=200)
+        change = effect.mean_difference(1, 0)
+        covered.append(change.low <= 2 <= change.high)
+    assert np.mean(covered) == pytest.approx(0.8, abs=0.12)
+    by_hand = frame[x == 1].groupby("Z").Y.mean()[z].mean()
+    assert float(effect.mean_under(1)) == pytest.approx(by_hand)
+    with pytest.raises(pw.PGMError, match="Y"):
+        pw.estimate_effect("X -> Y", frame.assign(Y=["a", "b"] * 200), "X", "Y").mean_under(1)
+
+
 def test_what_never_happened_in_a_few_cases_is_not_ruled_out():
     rows = {"X": ["a"] * 5 + ["b"] * 5, "Y": ["no"] * 8 + ["yes"] * 2}
     effect = pw.estimate_effect("X -> Y", rows, "X", "Y")

@@ -136,6 +136,6 @@ def written(factors: Product, notation: Notation, primes: Mapping[str, int]) -> 
         )
 
     # A sum reaches to the end of its product, so sums go last, and all but one in brackets.
-    plain = [one(factor) for factor in factors if not isinstance(factor, Sum)]
+    plain = [one(f) for kind in (Probability, Ratio) for f in factors if isinstance(f, kind)]
     sums = [one(factor) for factor in factors if isinstance(factor, Sum)]
     return notation.times.join([*plain, *map(notation.brackets.format, sums[:-1]), *sums[-1:]])

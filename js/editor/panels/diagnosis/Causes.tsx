@@ -1,7 +1,7 @@
-/** Seeing beside doing, and the back-door sets that account for the difference. */
+/** Seeing beside doing, whether observations can tell the effect, and the back-door sets. */
 
 import { useLayoutEffect } from "preact/hooks";
-import type { Role } from "../../../generated/protocol";
+import type { Identified, Role } from "../../../generated/protocol";
 import { withArrows } from "../../../independence/Statement";
 import { Button, Picker } from "../../../shared/controls";
 import { percent } from "../../../shared/format";
@@ -80,6 +80,12 @@ export function Causes() {
   useLayoutEffect(() => () => (byForce.value = false), []);
   const own = Object.values(pair).filter((name) => store.findings.value.has(name));
   const finding = store.findings.value.get(cause.name);
+  const isPair = pair.cause !== pair.outcome;
+  const identified = useAnswer("identification", isPair ? pair : null, [
+    store.graph.value.shape,
+    useForced(),
+    store.rolesKey.value,
+  ]);
 
   const bar = (state: string, verb: "see" | "do", value: number | null) => (
     <button
@@ -147,12 +153,45 @@ export function Causes() {
         />
         {t("A click on a state sets it by force")}
       </label>
-      {pair.cause !== pair.outcome && <Adjustment {...pair} />}
+      {isPair && (
+        <>
+          <section class="pgmw-stack" aria-label={t("Identification")}>
+            <Heading>{t("Can observations tell the effect?")}</Heading>
+            <Answered answer={identified}>{(found) => <Identification {...found} />}</Answered>
+          </section>
+          <Adjustment {...pair} found={identified.stale ? undefined : identified.value} />
+        </>
+      )}
     </>
   );
 }
 
-function Adjustment({ cause, outcome }: { cause: string; outcome: string }) {
+function Identification({ identified, verdict, formula, sentences }: Identified) {
+  return (
+    <>
+      <b data-tone={identified ? "good" : identified === null ? "muted" : "bad"} class="pgmw-identified">
+        {verdict}
+      </b>
+      {formula && (
+        <div
+          class="pgmw-effect-formula tex2jax_ignore mathjax_ignore"
+          dangerouslySetInnerHTML={{ __html: formula }}
+        />
+      )}
+      {sentences.map((sentence) => (
+        <div key={sentence}>{withArrows(sentence)}</div>
+      ))}
+    </>
+  );
+}
+
+interface AdjustmentProps {
+  cause: string;
+  outcome: string;
+  found?: Identified;
+}
+
+function Adjustment({ cause, outcome, found }: AdjustmentProps) {
   const editor = useEditor();
   const { graph, findings, rolesKey } = editor.store;
   const question = { cause, outcome };
@@ -178,6 +217,9 @@ function Adjustment({ cause, outcome }: { cause: string; outcome: string }) {
     const nodes: NodeMarks = new Map(
       chosen?.map((name) => [name, { tone: "good", badge: t("adjust for") }]),
     );
+    for (const name of found?.frontDoor ?? []) nodes.set(name, { tone: "good", badge: t("front door") });
+    for (const name of found?.instruments ?? []) nodes.set(name, { tone: "evidence", badge: t("instrument") });
+    for (const name of found?.hedge ?? []) nodes.set(name, { tone: "bad" });
     // A card that has the role says so already.
     const has = (name: string, role: Role) => withRole(editor, role).includes(name);
     nodes.set(cause, { tone: "action", badge: has(cause, "exposure") ? undefined : t("cause") });
@@ -190,18 +232,13 @@ function Adjustment({ cause, outcome }: { cause: string; outcome: string }) {
       .flatMap((trail) => trail.edges)
       .filter(([, to]) => findings.value.get(to)?.kind !== "do");
     return { nodes, edges: new Map(arcs.map((arc) => [edgeKey(...arc), mark])) };
-  }, [answer.value, chosen, cause, outcome, findings.value]);
+  }, [answer.value, found, chosen, cause, outcome, findings.value]);
   return (
     <section class="pgmw-stack" aria-label={t("Back-door adjustment")}>
       <Heading>{t("Back-door adjustment")}</Heading>
       <Answered answer={answer}>
-        {({ reason, moreSets, moreTrails, affects }) => (
+        {({ reason, moreSets, moreTrails }) => (
           <>
-            {!affects && (
-              <div>
-                {t("No directed path leads to the outcome, so the cause has no effect on it.")}
-              </div>
-            )}
             {!sets.length ? (
               <div>
                 {t("No set that can be measured gives this effect: {reason}.", {

@@ -1,15 +1,17 @@
-"""Seeing beside doing for each state of a cause, and the back doors that make them differ."""
+"""Seeing beside doing for each state of a cause, and whether data could tell the two apart."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypedDict
 
 from ....analysis.causal.back_door import adjustment_sets, check_adjustment
+from ....analysis.causal.identification import identify
 from ....analysis.causal.interventions import seeing_and_doing
+from ....analysis.notation import HTML
 from ....core.errors import ImpossibleEvidence, PGMError
 from ....core.evidence import Evidence
 from ....core.graphs.graph import Edge
-from ....core.messages import say
+from ....core.messages import say, tr
 from ....document.answers import acted_on
 from ....models.bayes_net import BayesNet
 from ...operations import QUESTIONS
@@ -79,6 +81,52 @@ def see_and_do(
     }
 
 
+class Identified(TypedDict):
+    identified: bool | None
+    """None where a selection of cases leaves it undecided."""
+    verdict: str
+    formula: str
+    """HTML, in which names are escaped."""
+    sentences: list[str]
+    frontDoor: Sequence[str]
+    instruments: list[str]
+    hedge: Sequence[str]
+    """The hidden variables that are in the way."""
+
+
+@QUESTIONS
+def identification(workspace: Workspace, cause: str, outcome: str) -> Identified:
+    """Whether observations could tell the effect. It depends on the graph and the roles alone."""
+    model = _setting(workspace, cause, outcome)[0]
+    try:
+        found = identify(model, cause, outcome)
+    except PGMError as error:
+        if error.code != "selection_bias":
+            raise
+        return {
+            "identified": None,
+            "verdict": tr("It is not known whether this effect can be identified."),
+            "formula": "",
+            "sentences": [str(error)],
+            "frontDoor": (),
+            "instruments": [],
+            "hedge": (),
+        }
+    sentences = [found.reason, *found.remarks]
+    if forced := [name for name in workspace.document.actions if name not in (cause, outcome)]:
+        note = tr("This is for cases in which {names:and} had been set by force.", names=forced)
+        sentences.append(note)
+    return {
+        "identified": bool(found),
+        "verdict": found.verdict,
+        "formula": found.formula.written(HTML) if found.formula else "",
+        "sentences": sentences,
+        "frontDoor": (found.method == "front_door" and found.front_door) or (),
+        "instruments": [] if found else [each.name for each in found.instruments],
+        "hedge": found.hedge.hidden if found.hedge else (),
+    }
+
+
 class BackDoorTrail(TypedDict):
     nodes: Sequence[str]
     joints: Sequence[str]
@@ -92,7 +140,6 @@ class BackDoors(TypedDict):
     moreSets: bool
     trails: list[BackDoorTrail]
     moreTrails: bool
-    affects: bool
 
 
 @QUESTIONS
@@ -108,5 +155,4 @@ def back_doors(workspace: Workspace, cause: str, outcome: str) -> BackDoors:
         "moreSets": not sets.complete,
         "trails": [{"nodes": t.nodes, "joints": t.joints, "edges": t.edges} for t in shown],
         "moreTrails": len(trails) > len(shown),
-        "affects": outcome in model.graph.descendants([cause]),
     }

@@ -1,0 +1,1 @@
+"""The effect of an action, estimated from observed cases, with intervals."""

@@ -1,0 +1,210 @@
+"""From a graph and a table to an estimate: which columns and rows are used, and what is refused."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from ...analysis.causal.identification import EffectFormula, identify
+from ...analysis.graphs import GraphSource
+from ...core.aliases import Names, Seed
+from ...core.arrays import Bools, Floats
+from ...core.checks import as_fraction, as_generator, as_integer
+from ...core.errors import PGMError, UnknownName
+from ...core.messages import paragraph, say, say_n, tr, tr_later, tr_n
+from ...core.variable import DEFAULT_STATES, Variable
+from ...data.dataset import Dataset, hidden_hint, match_names, reading_lines, unknown_column
+from ...data.numeric import with_numbers
+from ...data.reading import Weights, dataset_of_columns
+from ...data.sources import TableSource
+from ...models.bayes_net import BayesNet
+from .cases import Cases
+from .results import EffectEstimate
+
+
+def estimate_effect(
+    graph: GraphSource,
+    data: TableSource,
+    cause: Names | None = None,
+    effect: Names | None = None,
+    *,
+    hidden: Names = (),
+    weights: Weights = None,
+    incomplete: Literal["refuse", "drop"] = "refuse",
+    level: float = 0.95,
+    resamples: int = 2000,
+    seed: Seed = 0,
+) -> EffectEstimate:
+    """P(effect | do(cause)) from observed cases, with bootstrap intervals.
+
+    Args:
+        graph: A Bayesian network, whose tables are not used, or graph text with `A <-> B` for a
+            hidden common cause.
+        data: Anything that `read_table` takes, or its result. Only the formula's columns are read.
+        cause: A variable or several, set together. Left out, those whose role is exposure.
+        effect: A variable or several. Left out, those whose role is outcome.
+        hidden: Variables that were not measured, besides the graph's own hidden ones.
+        weights: A column's name, or a number for each row. A weight of 3 means three such rows.
+        incomplete: "drop" leaves out the rows with a gap in the formula's columns. That is right
+            where the gaps fell by pure chance.
+        level: How often an interval should hold the truth.
+        resamples: How many times the rows are weighted afresh.
+        seed: The same seed gives the same intervals.
+
+    Returns:
+        A table by (*causes, *effects), with `interval`, `difference` and `ratio`, and for an
+        effect that is a number `mean_under` and `mean_difference`.
+
+    Raises:
+        PGMError: The effect cannot be identified, or a combination that it needs never occurs.
+
+    Example:
+        >>> import pgm_widgets as pw
+        >>> bn = pw.examples.sprinkler()
+        >>> effect = pw.estimate_effect(bn, bn.sample(5000, seed=1), "Sprinkler", "Wet")
+        >>> round(effect["yes", "yes"], 1), round(float(effect.difference("yes", "yes", "no")), 1)
+        (0.9, 0.5)
+    """
+    level = as_fraction(level, tr_later("The level"))
+    if not 0 < level < 1:
+        raise PGMError(say("bad_level", "The level must be above 0 and below 1, such as 0.95."))
+    # With fewer, no draw would lie beyond an end of the interval.
+    least = math.ceil(round(2 / (1 - level), 6))
+    resamples = as_integer(resamples, tr_later("The number of resamples"), least)
+    if incomplete not in ("refuse", "drop"):
+        raise PGMError(
+            say(
+                "unknown_option",
+                "incomplete= is 'refuse' or 'drop', not {value!r}.",
+                value=incomplete,
+            )
+        )
+    found = identify(graph, cause, effect, hidden=hidden)
+    if not (formula := found.formula):
+        raise PGMError(found.reason.reworded(paragraph(found.verdict, found.reason)))
+    rows = _columns_of(graph, formula, data, weights)
+    usable, random = _usable(rows, incomplete == "drop"), as_generator(seed)
+    cases = Cases.of(formula, rows, usable)
+    values, draws = cases.estimate(resamples, random)
+    ends = [rows.domain[name] for name in cases.ends]
+    remarks = [
+        tr("The intervals are at {percent:g}%.", percent=100 * level),
+        *_remarks(formula, rows, float(cases.counts.sum())),
+    ]
+    means = partial(_means, formula, rows, usable, resamples, int(random.integers(2**63)))
+    return EffectEstimate(formula.table(ends, values), draws, level, found, remarks, means)
+
+
+def _means(
+    formula: EffectFormula, rows: Dataset, usable: Bools, resamples: int, seed: int
+) -> tuple[Floats, Floats]:
+    """The effect's mean by (*causes) and its draws, from the cells themselves and not the bins."""
+    if len(formula.effects) > 1:
+        raise PGMError(
+            say("too_many_variables", "Name one effect, not {names:and}.", names=formula.effects)
+        )
+    (column,) = match_names(formula.effects, [raw.name for raw in rows.sources()]).values()
+    numbers = with_numbers(rows, [column]).numbers[column][usable]
+    if not np.isfinite(numbers).all():
+        raise PGMError(
+            say("not_numeric", "Some cells of {name} are not finite numbers.", name=column)
+        )
+    low, span = numbers.min(), np.ptp(numbers)
+    cases = Cases.of(formula, rows, usable, (numbers - low) / (span or 1))
+    values, draws = cases.estimate(resamples, as_generator(seed))
+    return low + span * values[..., 1], low + span * draws[..., 1, :, :]
+
+
+def _columns_of(
+    graph: GraphSource, formula: EffectFormula, data: TableSource, weights: Weights
+) -> Dataset:
+    """The formula's columns, in the model's states where it has stated any."""
+    read = dataset_of_columns(data, formula.variables, weights)
+    columns = [raw.name for raw in read.sources()]
+    found, variables = match_names(formula.variables, columns), []
+    for name in formula.variables:
+        if name not in found:
+            raise UnknownName(unknown_column(name, columns).sentence.then(hidden_hint(name)))
+        if (own := _stated(graph, name)) is None:
+            if found[name] in read.left_out:
+                raise PGMError(read.left_out[found[name]])
+            own = replace(read.domain[found[name]], name=name)
+            is_binned = read.origins.get(found[name]) == "binned"
+            if is_binned and not isinstance(data, Dataset) and name not in formula.effects:
+                raise _needs_bins(name)
+        variables.append(own)
+    rows = read.aligned(variables)
+    rows.domain.check_discrete()
+    return rows
+
+
+def _stated(graph: GraphSource, name: str) -> Variable | None:
+    """A model's variable, unless it is numeric or has yes and no only by default."""
+    if not isinstance(graph, BayesNet):
+        return None
+    own = graph.domain[name]
+    is_default = own.states == DEFAULT_STATES and graph.family(name).is_blank
+    return None if own.is_numeric or is_default else own
+
+
+def _needs_bins(name: str) -> PGMError:
+    return PGMError(
+        say(
+            "needs_bins",
+            "{variable} holds measurements, and the estimate needs states. Bins are not chosen for "
+            "you, because wide ones leave some confounding in. Choose them with "
+            "read_table(data, bins={{{variable!r}: 10}}), and pass its result.",
+            variable=name,
+        )
+    )
+
+
+def _usable(rows: Dataset, drop: bool) -> Bools:
+    """Which rows count: those with some weight and no gap."""
+    counted = rows.row_weights > 0
+    gaps = (rows.codes < 0) & counted
+    usable: Bools = counted & ~gaps.any(axis=0)
+    names = [name for name, own in zip(rows.variables, gaps, strict=True) if own.any()]
+    if not usable.any():
+        raise PGMError(
+            say("no_rows", "No row has a value for each of {names:and}.", names=rows.variables)
+        )
+    if names and not drop:
+        complaint = say_n(
+            "incomplete_rows",
+            "{count:,} row has a gap in {names:or}.",
+            "{count:,} rows have a gap in {names:or}.",
+            int(gaps.any(axis=0).sum()),
+            names=names,
+        )
+        advice = tr(
+            "Leaving such rows out can bias the effect. If the gaps fell by pure chance, pass "
+            "incomplete='drop'."
+        )
+        raise PGMError(complaint.then(advice))
+    return usable
+
+
+def _remarks(formula: EffectFormula, rows: Dataset, used: float) -> list[str]:
+    remarks = [tr("Cases used: {count:,.10g}.", count=used)]
+    if dropped := int(((rows.codes < 0).any(axis=0) & (rows.row_weights > 0)).sum()):
+        remarks.append(
+            tr_n(
+                "{count:,} row with a gap was left out, as if the gap fell by pure chance.",
+                "{count:,} rows with gaps were left out, as if the gaps fell by pure chance.",
+                dropped,
+            )
+        )
+    if binned := [v.name for v in rows.domain if v.cuts and v.name not in formula.effects]:
+        remarks.append(
+            tr(
+                "Values in one bin of {names:or} count as equal. The intervals leave out any bias "
+                "from that.",
+                names=binned,
+            )
+        )
+    return [*remarks, *reading_lines(rows)]
