@@ -34,6 +34,14 @@ export function Toolbar() {
           {t("Undirected")}
         </Button>
       )}
+      {kind === "bayes_net" && (
+        <Button
+          icon="bidirected"
+          label={t("Draw new edges as hidden common causes")}
+          pressed={drawsUndirected.value}
+          onClick={() => (drawsUndirected.value = !drawsUndirected.value)}
+        />
+      )}
       <History />
       <Button
         icon="layout"

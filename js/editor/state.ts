@@ -35,6 +35,15 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
   const collapsed = computed(() => new Set(places.value.collapsed));
   const isPlaced = computed(() => places.value.shape === graph.value.shape);
 
+  const panel = signal(options.panel);
+  /** The hidden causes that are drawn as arcs. They have cards where a panel or a finding needs one. */
+  const arcs = computed(() => {
+    if (![null, "evidence", "data", "causes"].includes(panel.value)) return "[]";
+    const { source } = store.answers.value;
+    const names = places.value.bidirected.map(([name]) => name);
+    return JSON.stringify(names.filter((n) => n !== source && !store.findings.value.has(n)));
+  });
+
   const settled = computed(() => {
     const boxes = new Map<string, Box>();
     const { nodes, byName } = graph.value;
@@ -48,6 +57,7 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
       for (const [name, x, y] of neighbourhood.value.nodes) put(byName.get(name), x, y);
     } else if (isPlaced.value) {
       for (const node of nodes) put(node, points[2 * node.index], points[2 * node.index + 1]);
+      for (const name of JSON.parse(arcs.value)) boxes.delete(name);
     }
     return boxes;
   });
@@ -111,11 +121,12 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
     renaming: signal<string | null>(null),
     /** An edge being drawn, to the pointer or to whichever node is chosen next. */
     linking: signal<{ from: string; to?: Point; over?: string } | null>(null),
+    /** New edges are lines in a chain graph, and have two heads in a Bayesian network. */
     drawsUndirected: signal(false),
     marquee: signal<Box | null>(null),
     /** A click on a state sets it by force instead of observing it. */
     byForce: signal(false),
-    panel: signal(options.panel),
+    panel,
     overlay: signal<Overlay>({}),
     /** With an Explain panel open, `select` names that panel's subject and opens no table. */
     isDockOpen: signal(

@@ -51,6 +51,8 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   gains: Operation<{ name: string; patient?: boolean }, GainReport | Wait>;
   /** The score, how the last change of the graph moved it, and the best edits to make next. */
   graph_score: Operation<NoArguments, GraphScore>;
+  /** Whether observations could tell the effect. It depends on the graph and the roles alone. */
+  identification: Operation<{ cause: string; outcome: string }, Identified>;
   impacts: Operation<{ name: string; state: string; patient?: boolean }, ImpactReport | Wait>;
   /** The first and last steps show one `clique`: left out, the root. */
   junction_step: Operation<{ order: readonly string[]; step: number; clique: number | null }, JunctionReport>;
@@ -365,8 +367,7 @@ export interface Axis {
 }
 
 export interface BackDoorTrail {
-  nodes: string[];
-  joints: string[];
+  text: string;
   edges: [string, string][];
 }
 
@@ -377,7 +378,6 @@ export interface BackDoors {
   moreSets: boolean;
   trails: BackDoorTrail[];
   moreTrails: boolean;
-  affects: boolean;
 }
 
 export type BeliefsShown = "both" | "filtered" | "smoothed";
@@ -765,6 +765,19 @@ export interface IMapReport {
   canRedo: boolean;
 }
 
+export interface Identified {
+  /** null where a selection of cases leaves it undecided. */
+  identified: boolean | null;
+  verdict: string;
+  /** HTML, in which names are escaped. */
+  formula: string;
+  sentences: string[];
+  frontDoor: string[];
+  instruments: string[];
+  /** The hidden variables that are in the way. */
+  hedge: string[];
+}
+
 export interface ImpactReport {
   event: string;
   prior: number;
@@ -961,6 +974,8 @@ export interface PlacesChannel {
   labels: [string, string][];
   comments: [string, string][];
   roles: [string, Role[]][];
+  /** Each hidden node that stands for an edge with two heads, and that edge's ends. */
+  bidirected: [string, string, string][];
 }
 
 /** A situation that can occur, its best options, and its probability under the best policies. */

@@ -29,7 +29,11 @@ export function breakable(text: string): ComponentChildren {
 
 /** The kernel writes edges as graph text. */
 export function withArrows(text: string): string {
-  return text.replaceAll(" <-> ", " ↔ ").replaceAll(" -> ", " → ").replaceAll(" <- ", " ← ").replaceAll(" -- ", " — ");
+  return text
+    .replaceAll(" <-> ", " ↔ ")
+    .replaceAll(" -> ", " → ")
+    .replaceAll(" <- ", " ← ")
+    .replaceAll(" -- ", " — ");
 }
 
 export function statementKey({ first, second, given }: Statement): string {

@@ -49,7 +49,8 @@ HTML = Notation(
     " | ",
     " ",
     "…",
-    '<span style="font-size:1.3em">Σ</span><sub>{}</sub>&nbsp;{}',
+    '<span style="display:inline-block"><span style="font-size:1.3em">Σ</span>'
+    "<sub>{}</sub> {}</span>",
     '<span style="display:inline-block;vertical-align:middle;text-align:center">{}'
     '<span style="display:block;border-top:1px solid">{}</span></span>',
     "({})",

@@ -50,6 +50,8 @@ class PlacesChannel(TypedDict):
     labels: list[tuple[str, str]]
     comments: list[tuple[str, str]]
     roles: list[tuple[str, Sequence[Role]]]
+    bidirected: list[tuple[str, str, str]]
+    """Each hidden node that stands for an edge with two heads, and that edge's ends."""
 
 
 class TablesChannel(TypedDict):
@@ -183,6 +185,7 @@ class Channels:
             "points": [number for name in model.variables for number in notes.positions[name]],
             "bends": [int(bend) for bend in edge_bends(model, collapsed=document.collapsed)],
             "collapsed": sorted(document.collapsed),
+            "bidirected": [(name, *ends) for name, ends in model.bidirected.items()],
             "labels": list(notes.labels.items()),
             "comments": list(notes.comments.items()),
             "roles": cast(list[tuple[str, Sequence[Role]]], list(notes.roles.items())),

@@ -10,9 +10,11 @@ from tests.browser.gestures import (
     button,
     card,
     cell,
+    drag,
     eventually,
     expect_bar,
     open_panel,
+    point,
     release_kernel,
 )
 
@@ -264,3 +266,34 @@ def test_bent_fill_edges_stay_on_the_canvas(lab):
             && boxes.every(box => box.left >= frame.left && box.right <= frame.right);
     }"""
     eventually(lab.page, lambda: widget.locator(".pgmw-canvas").evaluate(script), True)
+
+
+def test_a_hidden_common_cause_is_drawn_identified_and_deleted(lab):
+    widget = lab.run(
+        "bn = pw.BayesNet('Z -> X -> \"<i>M\" -> Y').with_roles(exposure='X', outcome='Y')\n"
+        "ed = pw.Editor(bn, panel='causes'); ed"
+    )
+    found = widget.get_by_role("region", name="Identification")
+    expect(found).to_contain_text("P(Y | do(X)) = P(Y | X)")
+    button(widget, "Draw new edges as hidden common causes").click()
+
+    def join(one, other):
+        drag(lab.page, point(card(widget, one).locator(".pgmw-handle")), point(card(widget, other)))
+
+    join("X", "Y")
+    expect(found).to_contain_text("P(<i>M | X)")
+    expect(badge(widget, "<i>M")).to_have_text("front door")
+    expect(widget).to_contain_text("Open: X ↔ Y")
+    join("X", "<i>M")
+    expect(found).to_contain_text("cannot be identified")
+    expect(badge(widget, "Z")).to_have_text("instrument")
+    expect(widget.locator("[data-bidirected]")).to_have_count(2)
+    expect(widget.locator("[data-node]")).to_have_count(4)
+    widget.locator("[data-bidirected='X <-> <i>M'] .pgmw-hit").dispatch_event("pointerdown")
+    button(widget, "Delete the edge").click()
+    expect(found).to_contain_text("can be identified")
+    assert lab.python("ed.model.bidirected") == {"X <-> Y": ["X", "Y"]}
+    lab.execute("ed.workspace.edit('rename_node', name='Y', new='W')")
+    expect(widget.locator("[data-bidirected='X <-> W']")).to_have_count(1)
+    lab.execute("ed.workspace.edit('delete', names=['W'], edges=[])")
+    assert lab.python("ed.model.variables") == ["Z", "X", "<i>M"]

@@ -63,12 +63,20 @@ def test_back_doors_respect_hidden_variables_and_other_actions():
     model = pw.examples.sprinkler()
     reply = asker(model)("back_doors", **RAIN_WET)
     assert reply["sets"] == [["Cloudy"], ["Sprinkler"]]
-    assert [t["nodes"] for t in reply["trails"]] == [["Rain", "Cloudy", "Sprinkler", "Wet"]]
+    assert [t["text"] for t in reply["trails"]] == ["Rain <- Cloudy -> Sprinkler -> Wet"]
     barred = asker(model.with_roles(hidden=["Cloudy", "Sprinkler"]))("back_doors", **RAIN_WET)
     assert barred["sets"] == []
     assert "Rain <- Cloudy -> Sprinkler -> Wet is open" in barred["reason"]
     cut = asker(model, actions={"Sprinkler": "yes"})("back_doors", **RAIN_WET)
     assert (cut["sets"], cut["trails"]) == ([[]], [])
+
+
+def test_identification_follows_actions_and_selection():
+    model, pair = pw.BayesNet("X -> Y; U -> X; U -> Y; Y -> S", hidden="U"), {"cause": "X", "outcome": "Y"}
+    assert asker(model)("identification", **pair)["hedge"] == ["U"]
+    assert asker(model.with_roles(selected="S"))("identification", **pair)["identified"] is None
+    forced = asker(model, actions={"S": "yes"})("identification", **pair)
+    assert "S had been set by force" in forced["sentences"][-1]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -5,6 +5,7 @@ import { t } from "../../shared/messages";
 import * as act from "../actions";
 import { onCanvasKey } from "../keys";
 import { useEditor } from "../state";
+import { Bidirected } from "./Bidirected";
 import { Card, NewCard } from "./Card";
 import { DIGITS_ZOOM, NAMES_ZOOM } from "./camera";
 import { Edges, RaisedEdges } from "./Edges";
@@ -56,6 +57,7 @@ export function Canvas() {
     >
       <div ref={world} class="pgmw-world">
         <Edges />
+        <Bidirected />
         <Cards prefix={prefix} pixel={isFar ? pixel : undefined} />
         <RaisedEdges />
         <NewCard />

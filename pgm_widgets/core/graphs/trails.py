@@ -14,7 +14,7 @@ from ..checks import as_integer
 from ..display import Listing
 from ..errors import PGMError
 from ..messages import braced, say, tr, tr_later, tr_n
-from .graph import Edge, MixedGraph
+from .graph import Edge, MixedGraph, common_cause
 from .separation import anterior, reachable
 from .trail_search import Path, TrailSearch
 
@@ -74,8 +74,17 @@ class Trail:
         return tuple((b, a) if joint == "<-" else (a, b) for (a, b), joint in steps)
 
     def __str__(self) -> str:
-        steps = zip(self.joints, self.nodes[1:], strict=True)
-        return self.nodes[0] + "".join(f" {joint} {node}" for joint, node in steps)
+        words = [self.nodes[0]]
+        for joint, node in zip(self.joints, self.nodes[1:], strict=True):
+            is_fork = joint == "->" and words[-2:-1] == ["<-"]
+            if is_fork and words[-1] in (
+                common_cause(words[-3], node),
+                common_cause(node, words[-3]),
+            ):
+                words[-2:] = ["<->", node]
+            else:
+                words += [joint, node]
+        return " ".join(words)
 
     def __repr__(self) -> str:
         return f"{self} ({self.reason})"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.errors import PGMError, unknown_name
+from ...core.graphs.graph import common_cause
 from ...core.messages import say, tr
 from ...core.variable import DEFAULT_STATES, Variable
 from ...document.document import Document
@@ -61,12 +62,17 @@ def add_node(
 
 @EDITS
 def rename_node(document: Document, name: str, new: str) -> Document:
-    document = replace(document, renames=document.renames.then(None, {name: new}))
-    return with_model(document, document.model.renamed(name, new), names={name: new})
+    model = document.model.renamed(name, new)
+    # The hidden parent of an edge with two heads is named after its ends, so it is renamed too.
+    pairs = zip(document.model.variables, model.variables, strict=True)
+    names = {old: now for old, now in pairs if old != now or old == name}
+    document = replace(document, renames=document.renames.then(None, names))
+    return with_model(document, model, names=names)
 
 
 @EDITS
 def delete(document: Document, names: list[str], edges: list[list[str]]) -> Document:
+    names = [*names, *(n for n, ends in document.model.bidirected.items() if {*ends} & {*names})]
     pairs, gone = [(first, second) for first, second in edges], document.model.names(names)
     going = [*(pair for pair in pairs if pair[1] not in gone), *edges_out_of(document.model, gone)]
     model, rewritten = freed(document.model, going)
@@ -139,6 +145,8 @@ def set_hidden(document: Document, names: list[str]) -> Document:
 @EDITS
 def add_edge(document: Document, first: str, second: str, undirected: bool = False) -> Document:
     model = document.model
+    if undirected and isinstance(model, BayesNet):
+        return _with_common_cause(document, *model.names([first]), *model.names([second]))
     if undirected and isinstance(model, ChainGraph):
         return replace(document, model=model.with_link(first, second))
     if isinstance(model, BayesNet):
@@ -149,6 +157,22 @@ def add_edge(document: Document, first: str, second: str, undirected: bool = Fal
     return losing(
         edited, *became_equation(model.family(second), edited.model.family(second), first)
     )
+
+
+def _with_common_cause(document: Document, first: str, second: str) -> Document:
+    """Add `first <-> second`. Its hidden parent is placed above them, should it gain a card."""
+    model, name = document.model, common_cause(first, second)
+    if first == second:
+        raise PGMError(say("self_loop", "{node} cannot be joined to itself.", node=first))
+    if any({*ends} == {first, second} for ends in model.bidirected.values()):
+        raise PGMError(say("edge_exists", "There is already an edge {edge}.", edge=name))
+    (x1, y1), (x2, y2) = (model.notes.positions[end] for end in (first, second))
+    positions = {**model.notes.positions, name: ((x1 + x2) / 2, min(y1, y2) - 150)}
+    model = model.with_variable(name).with_notes(positions=positions)
+    drawn = add_edge(
+        replace(document, model=model.with_roles(hidden=[*model.hidden, name])), name, first
+    )
+    return add_edge(drawn, name, second)
 
 
 @EDITS

@@ -87,6 +87,15 @@ export function Causes() {
     store.rolesKey.value,
   ]);
 
+  const verdict = isPair && (
+    <section class="pgmw-stack" aria-label={t("Identification")}>
+      <Heading>{t("Can observations tell the effect?")}</Heading>
+      <Answered answer={identified}>{(found) => <Identification {...found} />}</Answered>
+    </section>
+  );
+  // While tables are missing the bars say little, so what the graph alone says comes first.
+  const isSketch = store.tables.value.unfilled.length > 0;
+
   const bar = (state: string, verb: "see" | "do", value: number | null) => (
     <button
       type="button"
@@ -115,6 +124,7 @@ export function Causes() {
         <ChoiceField label={t("Cause")} choice={chosen} />
         <ChoiceField label={t("Outcome")} choice={outcome} />
       </div>
+      {isSketch && verdict}
       <Costly answer={comparison}>
         {({ cause: name, event, before, rows }) => (
           <>
@@ -153,15 +163,8 @@ export function Causes() {
         />
         {t("A click on a state sets it by force")}
       </label>
-      {isPair && (
-        <>
-          <section class="pgmw-stack" aria-label={t("Identification")}>
-            <Heading>{t("Can observations tell the effect?")}</Heading>
-            <Answered answer={identified}>{(found) => <Identification {...found} />}</Answered>
-          </section>
-          <Adjustment {...pair} found={identified.stale ? undefined : identified.value} />
-        </>
-      )}
+      {!isSketch && verdict}
+      {isPair && <Adjustment {...pair} found={identified.stale ? undefined : identified.value} />}
     </>
   );
 }
@@ -169,7 +172,10 @@ export function Causes() {
 function Identification({ identified, verdict, formula, sentences }: Identified) {
   return (
     <>
-      <b data-tone={identified ? "good" : identified === null ? "muted" : "bad"} class="pgmw-identified">
+      <b
+        data-tone={identified ? "good" : identified === null ? "muted" : "bad"}
+        class="pgmw-identified"
+      >
         {verdict}
       </b>
       {formula && (
@@ -217,8 +223,10 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
     const nodes: NodeMarks = new Map(
       chosen?.map((name) => [name, { tone: "good", badge: t("adjust for") }]),
     );
-    for (const name of found?.frontDoor ?? []) nodes.set(name, { tone: "good", badge: t("front door") });
-    for (const name of found?.instruments ?? []) nodes.set(name, { tone: "evidence", badge: t("instrument") });
+    for (const name of found?.frontDoor ?? [])
+      nodes.set(name, { tone: "good", badge: t("front door") });
+    for (const name of found?.instruments ?? [])
+      nodes.set(name, { tone: "evidence", badge: t("instrument") });
     for (const name of found?.hedge ?? []) nodes.set(name, { tone: "bad" });
     // A card that has the role says so already.
     const has = (name: string, role: Role) => withRole(editor, role).includes(name);
@@ -263,12 +271,9 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
                 {moreSets && <Hint>{t("There are more sets.")}</Hint>}
               </div>
             )}
-            {trails.map(({ nodes, joints }) => (
-              <Hint key={nodes}>
-                <b>{chosen ? t("Blocked:") : t("Open:")}</b>{" "}
-                {nodes.map((name, at) =>
-                  at ? ` ${joints[at - 1] === "->" ? "→" : "←"} ${name}` : name,
-                )}
+            {trails.map(({ text }) => (
+              <Hint key={text}>
+                <b>{chosen ? t("Blocked:") : t("Open:")}</b> {withArrows(text)}
               </Hint>
             ))}
             {moreTrails && (

@@ -128,8 +128,7 @@ def identification(workspace: Workspace, cause: str, outcome: str) -> Identified
 
 
 class BackDoorTrail(TypedDict):
-    nodes: Sequence[str]
-    joints: Sequence[str]
+    text: str
     edges: Sequence[Edge]
 
 
@@ -153,6 +152,6 @@ def back_doors(workspace: Workspace, cause: str, outcome: str) -> BackDoors:
         "sets": [list(names) for names in sets],
         "reason": sets.reason,
         "moreSets": not sets.complete,
-        "trails": [{"nodes": t.nodes, "joints": t.joints, "edges": t.edges} for t in shown],
+        "trails": [{"text": str(t), "edges": t.edges} for t in shown],
         "moreTrails": len(trails) > len(shown),
     }
