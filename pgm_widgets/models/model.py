@@ -670,10 +670,6 @@ class Model:
         before = self._domain[old]
         model = self._replaced(old, replace(before, name=new), range(len(before.states)))
         model._notes = self._notes.renamed(old, new)
-        for cause, ends in self.bidirected.items():
-            name = common_cause(*(new if end == old else end for end in ends))
-            if name not in model and cause != old:
-                model = model.renamed(cause, name)
         return model
 
     def with_states(

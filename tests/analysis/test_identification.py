@@ -65,7 +65,7 @@ def test_every_formula_equals_the_true_effect_and_every_hedge_is_one():
 
 @pytest.mark.parametrize(
     "text",
-    [  # Figure 2 of Shpitser and Pearl (2006), which is figure 3.9 of Pearl's Causality.
+    [  # The bow and its kin, after Shpitser and Pearl (2006).
         "X -> Y; X <-> Y",
         "X -> Z -> Y; X <-> Z",
         "X -> Z -> Y; X -> Y; X <-> Z",
@@ -237,9 +237,8 @@ def test_gaps_and_measurements_need_the_users_word():
 def test_a_two_headed_edge_is_one_hidden_parent_everywhere(tmp_path):
     model = pw.BayesNet("X -> Y; X <-> Y; Y ↔ X")
     assert (model.hidden, model.bidirected) == (("X <-> Y",), {"X <-> Y": ("X", "Y")})
-    renamed = model.renamed("X", "a b")
     for name, line in [("g.dagitty", '"a b" <-> Y'), ("g.dot", "dir=both")]:
-        pw.save(renamed, tmp_path / name)
+        pw.save(pw.BayesNet("a b -> Y; a b <-> Y"), tmp_path / name)
         assert line in (tmp_path / name).read_text()
         assert pw.load(tmp_path / name).bidirected == {"a b <-> Y": ("a b", "Y")}
     rows = {"X": ["a", "b", "a"], "Y": ["a", "b", "b"]}
@@ -266,6 +265,11 @@ def test_counterfactuals_equal_enumeration_over_the_noise():
                 ).prod()
         answer = pw.counterfactual(model, {"X": 1}, "Y", {"X": 0, "Y": seen})
         np.testing.assert_allclose(answer.values, weights / weights.sum())
+
+
+def test_a_two_headed_edge_can_be_the_noise():
+    model = pw.BayesNet("X -> Y; X <-> Y", cpts={"Y": pw.Deterministic(["no", "yes", "yes", "no"])})
+    assert pw.counterfactual(model, {"X": "no"}, "Y", {"X": "yes", "Y": "yes"})["no"] == 1
 
 
 def test_a_linear_counterfactual_keeps_the_cases_own_noise():

@@ -71,8 +71,19 @@ def test_back_doors_respect_hidden_variables_and_other_actions():
     assert (cut["sets"], cut["trails"]) == ([[]], [])
 
 
+def test_a_copy_of_both_ends_keeps_their_hidden_cause():
+    workspace = pw.Editor(pw.BayesNet("X <-> Y; Y <-> Z")).workspace
+    workspace.edit(
+        "paste", text=asker(workspace.document.model)("copy_nodes", names=["X", "Y"]), x=0, y=900
+    )
+    assert list(workspace.document.model.bidirected) == ["X <-> Y", "Y <-> Z", "X 2 <-> Y 2"]
+
+
 def test_identification_follows_actions_and_selection():
-    model, pair = pw.BayesNet("X -> Y; U -> X; U -> Y; Y -> S", hidden="U"), {"cause": "X", "outcome": "Y"}
+    model, pair = (
+        pw.BayesNet("X -> Y; U -> X; U -> Y; Y -> S", hidden="U"),
+        {"cause": "X", "outcome": "Y"},
+    )
     assert asker(model)("identification", **pair)["hedge"] == ["U"]
     assert asker(model.with_roles(selected="S"))("identification", **pair)["identified"] is None
     forced = asker(model, actions={"S": "yes"})("identification", **pair)

@@ -12,6 +12,7 @@ from ...io.serialization import read_bytes, write_bytes
 from ...models.decisions.kinds import simplest
 from ...models.decisions.network import DecisionNet
 from ...models.directed import DirectedModel
+from ..bidirected import renamed_with_arcs
 from ..equations import edges_out_of, freed, in_the_way, no_numbers_with_decisions, pasted_without
 from ..losses import losing
 from ..operations import EDITS, QUESTIONS
@@ -26,6 +27,7 @@ def copy_nodes(workspace: Workspace, names: list[str]) -> str:
     """The nodes as the text of a native file. Edges from other nodes go as if removed."""
     model = workspace.document.model
     kept = set(model.names(names))
+    kept |= {cause for cause, ends in model.bidirected.items() if kept.issuperset(ends)}
     others = [name for name in model.variables if name not in kept]
     cut = [edge for edge in edges_out_of(model, others) if edge[1] in kept]
     part = freed(model, cut)[0].without_variables(others)
@@ -62,12 +64,14 @@ def paste(document: Document, text: str, x: float, y: float) -> Document:
     numeric = (*part.domain.numeric, *model.domain.numeric)
     if numeric and (isinstance(part, DecisionNet) or isinstance(model, DecisionNet)):
         raise no_numbers_with_decisions(numeric[0])
-    names = {name: name for name in part.variables}
-    for name in part.variables:
-        if name in model.domain:
+    copied, arcs = part.variables, part.bidirected
+    # The hidden parents of arcs go last, since they follow their ends.
+    for at in sorted(range(len(copied)), key=lambda at: copied[at] in arcs):
+        if (name := part.variables[at]) in model.domain:
             numbered = (f"{name} {number}" for number in count(2))
             free = next(n for n in numbered if n not in model.domain and n not in part.domain)
-            part, names[name] = part.renamed(name, free), free
+            part = renamed_with_arcs(part, name, free)
+    names = dict(zip(copied, part.variables, strict=True))
     points = part.notes.positions
     left, top = (min((point[axis] for point in points.values()), default=0) for axis in (0, 1))
     moved = {name: (px - left + x, py - top + y) for name, (px, py) in points.items()}

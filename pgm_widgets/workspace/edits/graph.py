@@ -15,6 +15,7 @@ from ...models.chain_graph import ChainGraph
 from ...models.decisions.kinds import simplest, with_kind
 from ...models.directed import DirectedModel
 from ...models.markov_net import MarkovNet
+from ..bidirected import renamed_with_arcs
 from ..data.opening import holds_data, with_data
 from ..data_link import link_in
 from ..equations import (
@@ -62,8 +63,7 @@ def add_node(
 
 @EDITS
 def rename_node(document: Document, name: str, new: str) -> Document:
-    model = document.model.renamed(name, new)
-    # The hidden parent of an edge with two heads is named after its ends, so it is renamed too.
+    model = renamed_with_arcs(document.model, name, new)
     pairs = zip(document.model.variables, model.variables, strict=True)
     names = {old: now for old, now in pairs if old != now or old == name}
     document = replace(document, renames=document.renames.then(None, names))
