@@ -60,6 +60,7 @@ from .io.interop.pyagrum import from_pyagrum as from_pyagrum
 from .io.interop.pyagrum import to_pyagrum as to_pyagrum
 from .io.python_code import to_python as to_python
 from .io.reporting import FormatWarning as FormatWarning
+from .learning.cases.surprises import surprising_rows as surprising_rows
 from .learning.classifiers.naive_bayes import BernoulliNaiveBayes as BernoulliNaiveBayes
 from .learning.classifiers.naive_bayes import MultinomialNaiveBayes as MultinomialNaiveBayes
 from .learning.classifiers.network import BayesNetClassifier as BayesNetClassifier
@@ -72,6 +73,8 @@ from .learning.structure.bootstrap import bootstrap_edges as bootstrap_edges
 from .learning.structure.comparison import compare_graphs as compare_graphs
 from .learning.structure.learners import learn_structure as learn_structure
 from .learning.structure.scorer import Scorer as Scorer
+from .learning.validation.folds import cross_validate as cross_validate
+from .learning.validation.scoring import validate as validate
 from .models.approximate.sampled import UnreliableEstimate as UnreliableEstimate
 from .models.bayes_net import BayesNet as BayesNet
 from .models.chain_graph import ChainGraph as ChainGraph

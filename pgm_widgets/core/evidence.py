@@ -225,6 +225,8 @@ def evidence_items(given: Given) -> Iterable[tuple[Any, Any]]:
                 given=given,
             )
         )
+    if getattr(given, "ndim", None) == 1 and hasattr(given, "dropna"):
+        given = given.dropna()  # In a frame's row, a gap is no finding.
     return given.items()
 
 

@@ -19,6 +19,8 @@ class Renderer(Protocol):
 
     def graph_mimebundle(self, graph: MixedGraph, styles: Mapping[Edge, str] | None) -> Bundle: ...
 
+    def validation_html(self, result: object) -> str: ...
+
 
 _modules: list[str] = []
 

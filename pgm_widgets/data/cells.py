@@ -6,7 +6,7 @@ numbers is done once for each value, however many rows there are.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 from unicodedata import normalize
@@ -142,6 +142,20 @@ class RawColumn:
         if self.lines is None:
             return tr("Row {row:,} of the column {column!r}", row=row + 1, column=self.name)
         return tr("Line {line:,} of the column {column!r}", line=self.lines[row], column=self.name)
+
+    def take(self, rows: slice | NDArray[Any]) -> "RawColumn":
+        """Some of the rows, with only the values that they hold, unless those were declared."""
+        lines = None if self.lines is None else self.lines[rows]
+        part = replace(self, codes=self.codes[rows], lines=lines)
+        if self.declared:
+            return part
+        kept = np.flatnonzero(part.counts)
+        values = self.values
+        return replace(
+            part,
+            values=values[kept] if isinstance(values, np.ndarray) else [*map(self.text, kept)],
+            codes=part.recoded(np.cumsum(part.counts > 0) - 1),
+        )
 
     def recoded(self, states: Sequence[int] | Ints) -> Codes:
         """The codes with value i replaced by `states[i]`."""

@@ -163,6 +163,20 @@ class Dataset:
             self, codes=_own(codes), weights=None if weights is None else _own(weights), raw=()
         )
 
+    def take(self, rows: slice | NDArray[Any]) -> Dataset:
+        """Some of the rows, over the same variables. Nothing is kept of the others' cells.
+
+        Args:
+            rows: A slice, the rows' positions, or a truth value for each row.
+        """
+        return replace(
+            self,
+            codes=frozen(self.codes[:, rows]),
+            weights=None if self.weights is None else frozen(self.weights[rows]),
+            raw=[column.take(rows) for column in self.raw],
+            numbers={name: values[rows] for name, values in self.numbers.items()},
+        )
+
     def sources(self) -> list[RawColumn]:
         """The cells as they were read, or failing that the states."""
         return list(self.raw) or [

@@ -153,6 +153,13 @@ def dataset_of_columns(data: TableSource, names: Iterable[str], weights: Weights
     return replace(read_table(replace(uncoded, raw=wanted or uncoded.raw)), raw=uncoded.raw)
 
 
+def uncoded_dataset(data: TableSource, weights: Weights = None) -> Dataset:
+    """As `as_dataset`, but no column of a table is interpreted until it is `aligned`."""
+    if isinstance(data, Dataset):
+        return as_dataset(data, weights)
+    return _raw_dataset(data, weights, FileOptions())
+
+
 def aligned_dataset(
     data: TableSource,
     model: Model,
@@ -161,14 +168,15 @@ def aligned_dataset(
     forgiving: bool = False,
 ) -> Dataset:
     """Data in a model's terms. Columns that the model lacks are not even interpreted."""
-    if isinstance(data, Dataset):
-        data = as_dataset(data, weights)
-    else:
-        data = _raw_dataset(data, weights, FileOptions())
-    if data.weights is None and data.raw:
-        used = match_names(model.variables, [column.name for column in data.raw]).values()
-        check_counts(data.raw, used)
+    data = uncoded_dataset(data, weights)
+    check_rows_are_cases(data, model.variables)
     return data.aligned(model, hidden, forgiving)
+
+
+def check_rows_are_cases(data: Dataset, names: Iterable[str]) -> None:
+    """Refuse rows without weights that a column other than these may count."""
+    if data.weights is None and data.raw:
+        check_counts(data.raw, match_names(names, [column.name for column in data.raw]).values())
 
 
 def column_names(data: TableSource) -> list[str]:

@@ -80,6 +80,10 @@ def is_table_file(name: str) -> bool:
     return inner.suffix in TEXT | WORKBOOKS | PARQUET
 
 
+def is_file(source: TableSource) -> bool:
+    return isinstance(source, str | os.PathLike | Upload)
+
+
 def read_source(source: TableSource, options: FileOptions | None = None) -> RawTable:
     """The columns of a file or a frame."""
     options = options or FileOptions()
@@ -92,7 +96,7 @@ def read_source(source: TableSource, options: FileOptions | None = None) -> RawT
             raise PGMError(
                 say("file_option", "Only a file can be read with {options:and}.", options=given)
             )
-        return _frame_source(_as_pandas(source))
+        return _frame_source(as_pandas(source))
     try:
         content, suffix = _unpacked(source.content, Path(source.name.lower()))
         if suffix in PARQUET:
@@ -226,7 +230,7 @@ def _listed_column(name: str, values: list[Any], codes: Codes, declared: bool) -
     return RawColumn(name, list(map(cell_text, values)), codes, declared, is_text, decimal=decimal)
 
 
-def _as_pandas(source: Any) -> Any:
+def as_pandas(source: Any) -> Any:
     import pandas as pd
 
     if isinstance(source, pd.DataFrame):

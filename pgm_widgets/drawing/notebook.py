@@ -22,6 +22,7 @@ from .network import network_scene
 from .png import small_png_of
 from .scene import Scene
 from .svg import svg_of
+from .validation import validation_html as validation_html
 
 MOST_NODES, MOST_EDGES = 2500, 5000
 _SHOWN_WIDTH, _SHOWN_HEIGHT = 1000, 760

@@ -44,6 +44,7 @@ from .approximate import estimates
 from .approximate.gibbs_steps import GibbsSteps
 from .approximate.runs import GibbsRun, WeightedRun
 from .approximate.variational import Approximation, MeanFieldApproximation
+from .cases import CaseMethods
 from .definitions.definition import Origin
 from .findings import condition, explained, impossible, no_event, split_findings, weights_of
 from .node_answers import AnswerType, NodeAnswers
@@ -61,7 +62,7 @@ ModelKind: TypeAlias = Literal[
 ]
 
 
-class Model:
+class Model(CaseMethods):
     """What every network can do.
 
     Two models are equal when their variables, edges and tables are; notes do not count.

@@ -47,4 +47,4 @@ def test_loops_compile_with_nowhere_to_cache():
     from pgm_widgets.inference.chains import compiled
 
     # A function with no file fails to find a cache, just as one in a read-only install may.
-    assert compiled._compile(eval("lambda x: x + 1"))(1) == 2
+    assert compiled.compile_loop(eval("lambda x: x + 1"))(1) == 2

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import pgm_widgets as pw
-from pgm_widgets.learning.parameters import em, expectation
+from pgm_widgets.learning.parameters import em
 from tests.support import enumerate_joint, random_bayes_net
 
 
@@ -86,7 +86,7 @@ def test_weights_equal_repeats():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_e_step_matches_enumeration(seed, monkeypatch):
-    monkeypatch.setattr(expectation, "BATCH_CELLS", 200)
+    monkeypatch.setattr("pgm_widgets.inference.rows.answers.BATCH_CELLS", 200)
     model = random_bayes_net(np.random.default_rng(seed), nodes=5)
     frame = with_gaps(model.sample(50, seed=seed), 0.25)
     step = next(pw.em_steps(model, frame, start="model"))

@@ -7,24 +7,17 @@ bases, which are absorbed into the moves so that the next steps are plain again 
 """
 
 import numpy as np
-from numba import njit
 
 from ...core.arrays import frozen
+from ..compiling import compile_loop
 from .chain import LOWEST, DeadEnd
 
 # Weights stay under 1e10 and moves under 1e50, so underflow cannot matter to a sum of this size.
 SMALL = 1e-200
 
 
-def _compile(function, **options):
-    try:
-        return njit(function, cache=True, nogil=True, error_model="numpy", **options)
-    except RuntimeError:  # There is nowhere to write a cache.
-        return njit(function, nogil=True, error_model="numpy", **options)
-
-
 def _inline(function):
-    return _compile(function, forceinline=True, fastmath={"reassoc", "contract"})
+    return compile_loop(function, forceinline=True, fastmath={"reassoc", "contract"})
 
 
 def _run(loop, chain, *arrays):
@@ -65,12 +58,12 @@ def _product(m, v, out):
         out[j], out[j + 1], out[j + 2], out[j + 3] = a, b, c, d
 
 
-@_compile
+@compile_loop
 def _exp(x):
     return np.exp(x) if x > -746 else 0.0  # The library is slow to underflow.
 
 
-@_compile
+@compile_loop
 def _log_dot(first, second):
     top, total = LOWEST, 0.0
     for i in range(len(first)):
@@ -80,7 +73,7 @@ def _log_dot(first, second):
     return np.log(total) + top
 
 
-@_compile
+@compile_loop
 def _belief(arrived, base, score, logs, plain):
     """Writes a step's filtered belief in two forms, and returns the log of its total weight."""
     for i in range(len(logs)):
@@ -101,7 +94,7 @@ def _normalise(weights, rows, t):
         rows[t, i] = weights[i] / total
 
 
-@_compile
+@compile_loop
 def _absorb(logs, base, sign, out):
     """The moves under these bases. One too large to trust is inf, which sends its step to logs."""
     for i, j in np.ndindex(logs.shape):
@@ -109,7 +102,7 @@ def _absorb(logs, base, sign, out):
         out[i, j] = np.inf if x > 115 else _exp(x)
 
 
-@_compile
+@compile_loop
 def _forward(chain, rows, weights, scales, base_at, bases, peaks, totals, filters):
     start, _, scores, bounds, codes, into = chain
     size, used, base, kept = len(start), 0, -1, len(rows) > 1
@@ -158,7 +151,7 @@ def _forward(chain, rows, weights, scales, base_at, bases, peaks, totals, filter
     return -1
 
 
-@_compile
+@compile_loop
 def _backward(chain, rows, weights, scales, base_at, bases, pairs):
     """Turns arriving weights into beliefs. `ratio` is the next step's belief over its weight."""
     start, logs, scores, bounds, codes, into = chain
@@ -194,7 +187,7 @@ def _backward(chain, rows, weights, scales, base_at, bases, pairs):
     return -1
 
 
-@_compile
+@compile_loop
 def _viterbi(chain, best, states):
     start, logs, scores, bounds, codes, into = chain
     size, few, wide = len(start), len(start) * (len(start) <= 12), (len(start) + 3) // 4 * 4

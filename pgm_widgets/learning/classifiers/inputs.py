@@ -1,27 +1,23 @@
 """The tables, labels and single cases that a network classifier is given, as data sets."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.errors import PGMError, UnknownName, unknown_name
+from ...core.errors import PGMError
 from ...core.labelled import row_by_label
-from ...core.messages import say, tr
+from ...core.messages import say
 from ...core.variable import Variable, not_discrete
-from ...data.cells import GAP, RawColumn
-from ...data.columns import Column, UnknownValue, matched_column, why_left_out
+from ...data.columns import Column
 from ...data.dataset import Dataset, match_names
 from ...data.numeric import Numeric, with_numbers
-from ...data.reading import as_dataset, read_table
-from ...data.sources import read_source
+from ...data.reading import as_dataset, read_table, uncoded_dataset
 from ...models.bayes_net import BayesNet
 from ...models.estimator import check_same_rows
+from ..cases.matching import matched
 from .base import check_matrix, check_width, column_order
 from .labels import Labels, check_label_count, column_labels, encode_labels, label_column
-
-UNSEEN = ("error", "gap")
 
 
 class TrainingData(NamedTuple):
@@ -124,51 +120,19 @@ def _as_table(X: Any) -> Any:
     return X
 
 
-def unobserved(model: BayesNet, columns: Sequence[RawColumn], known: Sequence[str]) -> list[str]:
-    """The variables without a column. Refused while a spare column might be one, misspelt.
-
-    Columns with `known` names are not spare.
-    """
-    found = match_names(model.variables, [column.name for column in columns])
-    missing = [name for name in model.variables if name not in found]
-    used = {*found.values(), *known}
-    spare = [c for c in columns if c.name not in used] if missing else []
-    doubted = [name for name in missing if name not in model.hidden]
-    if doubted and (usable := [column.name for column in spare if not why_left_out(column)]):
-        raise UnknownName(
-            say(
-                "unknown_column",
-                "The data have no column {name!r}, but have {spare!r:and}, which the network "
-                "lacks. Rename the column that holds it. If it was not observed, drop the spare "
-                "columns, or add it as an empty one: frame[{name!r}] = None.",
-                name=doubted[0],
-                spare=usable,
-            )
-        )
-    return missing
-
-
 def cases_for(
     model: BayesNet, target: str, order: tuple[str, ...] | range | None, X: Any, unseen: str
 ) -> Dataset:
     """Any table, or one case as a mapping, in the model's states, with the class unknown."""
-    if unseen not in UNSEEN:
-        complaint = say(
-            "unknown_option", "For unseen values, there is no choice {name!r}.", name=unseen
-        )
-        raise unknown_name(complaint, unseen, UNSEEN)
     trained = [str(name) for name in order or ()]
     X = row_by_label(X) if _is_case(X, model) else X
     is_case = isinstance(X, Mapping) and not any(np.ndim(value) for value in X.values())
     if is_case:
         used = (name for name in X if name in model or str(name) not in trained)
         X = {target: [None]} | {model.domain[name].name: [X[name]] for name in used}
-    if isinstance(X, Dataset):
-        columns = X.sources()
-    else:
-        columns = read_source(_named(_as_table(X), target, order)).columns
-    by_name = {column.name: column for column in columns}
-    found = match_names(model.variables, by_name)
+    data = uncoded_dataset(X if isinstance(X, Dataset) else _named(_as_table(X), target, order))
+    columns = [column.name for column in data.sources()]
+    found = match_names(model.variables, columns)
     if not is_case and not found.keys() - {target} and len(model.variables) > 1:
         features = [name for name in model.variables if name != target]
         raise PGMError(
@@ -177,25 +141,10 @@ def cases_for(
                 "The data have none of the features ({variables:and}). Their columns are "
                 "{columns:and}.",
                 variables=features,
-                columns=list(by_name),
+                columns=columns,
             )
         )
-    unknown = replace(columns[0], name=target, codes=np.full(len(columns[0].codes), GAP, np.int8))
-    unobserved(model, columns if target in found else [*columns, unknown], trained)
-
-    def column(variable: Variable) -> Column:
-        if variable.name == target or variable.name not in found:
-            return Column(variable, unknown.codes)
-        try:
-            raw = by_name[found[variable.name]]
-            return matched_column(raw, variable, unseen == "gap" and not is_case)
-        except UnknownValue as error:
-            if unseen == "gap" or is_case:
-                raise
-            advice = tr("To sum such values out, set unseen='gap'.")
-            raise UnknownValue(error.sentence.then(advice)) from None
-
-    return Dataset.of([*map(column, model.domain)])
+    return matched(model, data, [target], unseen, trained, is_case)
 
 
 def _named(X: Any, target: str, order: tuple[str, ...] | range | None) -> Any:

@@ -23,11 +23,12 @@ from ...data.reading import Weights, read_table, weights_of
 from ...data.sources import TableSource
 from ...models.bayes_net import BayesNet
 from ...models.estimator import check_same_rows
+from ..cases.answers import predictions
+from ..cases.matching import unobserved
 from ..parameters.fitting import fit
 from ..structure.learners import learn_structure
 from .base import Cases, Classifier, column_order
-from .class_logs import class_logs
-from .inputs import cases_for, training_data, unobserved
+from .inputs import cases_for, training_data
 from .labels import (
     Labels,
     check_discrete,
@@ -257,7 +258,7 @@ class BayesNetClassifier(Classifier):
 
     def _log_joint(self, X: Any) -> Floats:
         data = cases_for(self.model_, self.target_, self._columns, X, self.unseen)
-        logs = class_logs(self.model_, self.target_, data)
+        (logs,), _ = predictions(self.model_, data, [self.target_])
         for row in np.flatnonzero(logs.max(axis=0) == -np.inf)[:1]:
             raise ImpossibleEvidence(
                 say(

@@ -4,39 +4,24 @@ Complete rows are counted once and for all. Rows with gaps go to the exact engin
 each distinct row once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Floats
 from ...core.errors import ImpossibleEvidence
 from ...core.factors import Scope
 from ...core.messages import say
-from ...core.variable import Domain
 from ...data.cells import Codes
 from ...data.dataset import Dataset
 from ...inference.exact.engine import Engine
+from ...inference.rows.answers import batches, distinct_rows, likelihoods
 from ...models.model import Model
 from ..counts import count_tables
-
-BATCH_CELLS = 2**21
 
 
 class ImpossibleRow(ImpossibleEvidence):
     """A row of the data has probability zero. Its `fields` are its `row` and its `findings`."""
-
-
-def likelihoods(domain: Domain, codes: Codes) -> Floats:
-    """Rows as the engine's cases: 1 for the observed state, and for every state of a gap."""
-    spread = np.repeat(codes, domain.sizes, axis=0)
-    states = np.arange(domain.offsets[-1]) - np.repeat(domain.offsets[:-1], domain.sizes)
-    possible: Bools = (spread == states.astype(codes.dtype)[:, None]) | (spread < 0)
-    return np.ascontiguousarray(possible.T).astype(float)
-
-
-def batches(domain: Domain, rows: int) -> Iterator[slice]:
-    step = max(1, BATCH_CELLS // domain.offsets[-1])
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 class Expectation:
@@ -51,11 +36,11 @@ class Expectation:
             has_gap = (data.codes < 0).any(axis=0)
             whole = data.with_codes(np.compress(~has_gap, data.codes, axis=1), weights[~has_gap])
             rows = np.flatnonzero(has_gap & (weights > 0))
-            for batch in batches(data.domain, len(rows)):
+            for batch in batches(data.domain.offsets[-1], len(rows)):
                 self._batches.append(_distinct(data.codes[:, rows[batch]], weights[rows[batch]]))
         self.complete_counts = count_tables(whole, scopes)
         # One batch is worth keeping ready; many would take eight bytes a state and row.
-        self._ready = [likelihoods(data.domain, c) for c, _ in self._batches[:1]]
+        self._ready = [likelihoods(data.domain.sizes, c) for c, _ in self._batches[:1]]
 
     def under(self, model: Model) -> tuple[list[Floats], float]:
         """Each table's expected counts, and the sum over rows of the log of their total weight."""
@@ -71,7 +56,7 @@ class Expectation:
             total += float(seen[used] @ np.log(values))
         for number, (codes, weights) in enumerate(self._batches):
             assert engine is not None
-            cases = likelihoods(self.data.domain, codes) if number else self._ready[0]
+            cases = likelihoods(self.data.domain.sizes, codes) if number else self._ready[0]
             sums, logs = engine.expected_counts(cases, weights)
             if logs.min() == -np.inf:
                 case = codes[:, logs.argmin()]
@@ -95,7 +80,5 @@ class Expectation:
 
 
 def _distinct(codes: Codes, weights: Floats) -> tuple[Codes, Floats]:
-    rows = np.ascontiguousarray(codes.T)
-    packed = rows.view(np.dtype((np.void, rows.shape[1] * rows.itemsize))).ravel()
-    _, first, which = np.unique(packed, return_index=True, return_inverse=True)
-    return np.ascontiguousarray(rows[first].T), np.bincount(which, weights).astype(float)
+    first, which = distinct_rows(codes)
+    return codes.take(first, axis=1), np.bincount(which, weights).astype(float)

@@ -171,8 +171,9 @@ def fit(
         model: A BayesNet, a MarkovNet, a DynamicNet, graph text or a list of edges.
         data: A path, a frame or a Dataset.
         prior: A pseudo-count for every cell, or a mapping from variables to theirs: a number, a
-            count for each state, or a whole table.
-        ess: A number of imaginary rows, spread evenly over each table as in BDeu.
+            count for each state, or a whole table. Or an expert's BayesNet, worth `ess` rows.
+        ess: A number of imaginary rows, spread evenly over each table as in BDeu, or as the
+            expert's network expects them.
         weights: A column's name, or a number for each row: how many cases it stands for.
         numeric: What becomes of columns of measurements: "bins", or "gaussian" for numeric
             nodes that are linear in their parents. A list names the Gaussian columns.
@@ -214,6 +215,14 @@ def fit(
     as_integer(max_iterations, "max_iterations", 0)
     check_start(start)
     marked = model.hidden if isinstance(model, BayesNet | MarkovNet | DynamicNet) else ()
+    if isinstance(prior, BayesNet) and (prior.domain.numeric or isinstance(model, MarkovNet)):
+        raise PGMError(
+            say(
+                "bad_prior",
+                "A network can be the prior only of conditional tables: not of numeric nodes, nor "
+                "of a Markov network.",
+            )
+        )
     remarks, panel = [], None
     if sequence is not None or time is not None or as_labels(static) or is_dynamic(model, data):
         check_bins(numeric)

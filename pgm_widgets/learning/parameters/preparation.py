@@ -19,7 +19,7 @@ from ...models.dynamic.network import DynamicNet
 from ...models.family import Family
 from ...models.markov_net import MarkovNet
 from ...models.model import Model
-from .priors import Prior, goes_by_position
+from .priors import Prior, expert_variable, goes_by_position
 
 M = TypeVar("M", bound=Model)
 
@@ -33,6 +33,8 @@ def prepared(
     numeric: Numeric = "bins",
 ) -> tuple[BayesNet | MarkovNet, Dataset]:
     """The model with every unobserved variable marked as hidden, and the rows in its states."""
+    if isinstance(model, str | list | tuple) and isinstance(prior, BayesNet):
+        model = network_like(BayesNet(model), prior)
     if isinstance(model, str | list | tuple):
         is_read = isinstance(data, Dataset) and bool(data.variables)
         plain = BayesNet(model)
@@ -90,6 +92,11 @@ def network_of(parents: dict[str, list[str]], variables: Any) -> BayesNet:
         _blank(variables[name], [variables[parent] for parent in above])
         for name, above in parents.items()
     )
+
+
+def network_like(plain: BayesNet, expert: BayesNet) -> BayesNet:
+    """A graph over the expert's variables, which may have states that the data lack."""
+    return network_of(plain.graph.parents, {n: expert_variable(expert, n) for n in plain.variables})
 
 
 def _blank(variable: Variable, parents: Sequence[Variable]) -> Family:

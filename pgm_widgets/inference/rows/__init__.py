@@ -1,0 +1,1 @@
+"""Exact answers for each row of a table of states with gaps."""

@@ -1,0 +1,1 @@
+"""Whole tables of cases under a model: predictions, likelihoods and filled gaps."""

@@ -1,0 +1,1 @@
+"""How well a model predicts, on given cases or on folds that it was not fitted to."""
