@@ -8,10 +8,10 @@ import numpy as np
 from ....core.arrays import Floats, spread
 from ....core.errors import ImpossibleEvidence, PGMError
 from ....core.messages import say
-from ...equations.tree import Apply, Compare, Draw, results_of, variables_in, walk
+from ...equations.tree import Apply, Compare, Draw, is_random, results_of, variables_in, walk
 from .breaks import Marks, marks_of
 from .cells import Cells
-from .grid import Curve, Grid, centred_edges
+from .grid import Curve, Grid, centred_edges, rises
 from .layout import DEPTH, Sketch, first_sketch, laid_out, reach_of, stretched
 from .lowering import STEPPED
 from .network import MAX_CELLS, Flag, Network, Tables, log_likelihoods, number_table, too_large
@@ -117,9 +117,11 @@ class Binning:
         for name, step in self.program.steps.items():
             if surveys and step.kind == "observed":
                 continue
-            ranges = centred
+            ranges, slopes = centred, None
             if not surveys and name in self._observed_or_above:
                 ranges = self._ranges_for(step, built.grids, plain)
+            elif not surveys and (slopes := self._rises_for(step, built.grids)) is not None:
+                ranges = plain
             if step.kind == "observed":
                 own = [
                     n for n in step.numeric_inputs if self.marks.get(n, Marks()).pinned_by == name
@@ -136,7 +138,7 @@ class Binning:
                 if step.values is not None:
                     built.grids[name] = self.grids[name] = Grid.of_atoms(step.values)
             else:
-                cells = Cells(step, built.grids, ranges)
+                cells = Cells(step, built.grids, ranges, slopes)
                 if step.kind == "number":
                     table = self._number(step, cells, built, level, count, weights, room)
                 else:
@@ -170,6 +172,15 @@ class Binning:
             if grid.bins and (curve := self._told.get((step.name, name))):
                 ranges[name] = grid.ranges(centred_edges(grid, curve.on(grid.edges)))
         return ranges
+
+    def _rises_for(self, step: Step, grids: Mapping[str, Grid]) -> Floats | None:
+        """For a function of one number, its density's slopes. Even bins would show as steps."""
+        if step.kind != "number" or len(step.numeric_inputs) != 1 or is_random(step.tree):
+            return None
+        grid = grids[name := step.numeric_inputs[0]]
+        if not grid.bins or grid.is_whole:
+            return None
+        return rises(grid, self._sketches[name].curve.on(grid.edges))
 
     def _tell(self, network: Network) -> None:
         """Note each number's distribution without the evidence that comes through one reader.

@@ -66,9 +66,18 @@ class Cells:
         faults: Points at which it has none, as a cell and the inputs' values.
     """
 
-    def __init__(self, step: Step, grids: Mapping[str, Grid], ranges: Mapping[str, Floats]) -> None:
-        """`ranges` has the ends of each numeric input's cells."""
-        self._step, self._grids = step, grids
+    def __init__(
+        self,
+        step: Step,
+        grids: Mapping[str, Grid],
+        ranges: Mapping[str, Floats],
+        rises: Floats | None = None,
+    ) -> None:
+        """`ranges` has the ends of each numeric input's cells.
+
+        For a function of one number, `rises` may say how the density slopes within each.
+        """
+        self._step, self._grids, self._rises = step, grids, rises
         self.shape = tuple(grids[v.name].size if v.is_numeric else len(v) for v in step.inputs)
         self.count = math.prod(self.shape)
         places = np.indices(self.shape).reshape(len(self.shape), self.count)
@@ -158,7 +167,12 @@ class Cells:
             _extreme_sides(tree, names, columns, mesh.shape) if isinstance(kept, slice) else None
         )
         if not sides:
-            return Piece(cells, Triangles.of(mesh), marked)
+            triangles = Triangles.of(mesh)
+            if names and self._rises is not None:
+                rises = self._rises[self._places[names[0]][cells]] * (self.at_poles[cells] == 0)
+                heights = np.tile(np.exp(steps[1:, None] * rises), (2, 1))
+                triangles = triangles._replace(weights=heights / heights.sum(axis=0))
+            return Piece(cells, triangles, marked)
         sign, first, second = sides
         greater = Triangles.of_maximum(sign * first[:, 0], sign * second[0])
         return Piece(cells, greater if sign > 0 else greater.negated(), marked)

@@ -161,6 +161,12 @@ def _slopes(values: Floats, is_joined: Bools) -> Floats:
     return np.where(slopes == slopes, slopes, 0.0)
 
 
+def rises(grid: Grid, masses: Floats) -> Floats:
+    """How much the log of the density rises across each cell."""
+    logs = np.log(np.maximum(masses[: grid.bins], 1e-320)) - np.log(grid.widths)
+    return np.append(_slopes(logs, ~grid.is_break[1:-1]), np.zeros(len(grid.atoms)))
+
+
 def centred_edges(grid: Grid, masses: Floats) -> Floats:
     """Edges moved uphill, so that an even spread within each bin has the true centre of mass.
 

@@ -134,7 +134,10 @@ class BinnedPosterior(Histogram):
             x = Histogram._quantile(self._sharper, asked if p < 0.5 else 1 - asked)
             if asked == wanted and self._sharper._vouches(x):
                 return x
-            found = self._again.tails(x)[p >= 0.5]
+            # A count's cdf jumps, so it is enough that the probability lies within the jump.
+            sides = (math.ceil(x) - 1, math.ceil(x)) if self._values == "whole" else (x,)
+            tails = [self._again.tails(side)[p >= 0.5] for side in sides]
+            found = min(max(wanted, min(tails)), max(tails))
             if abs(found - wanted) <= allowed(wanted) / 2:
                 return x
             now = math.log(asked), math.log(max(found, wanted / 30))

@@ -23,9 +23,11 @@ from .network import Network
 from .poles import pole_shares, without_moments
 from .steps import Place, Program, Step
 
-COUNTS = (16, 24, 36, 54, 80, 128)
-"""The bins of a number at the first level, in each round. The last level has four times as many."""
-_FEWER = (12, 8)
+_FIRST_COUNTS, _MOST_COUNT = (20, 16, 12, 8), 128
+"""The bins of a number at the first level. The last level has four times as many.
+
+The first round takes the most that fit, and each later one half as many again.
+"""
 _FINE_GRAIN = 0.017
 """Where no integer is likelier than this, adding counts in bins moves a 1e-6 tail by under 0.5%."""
 NEGLIGIBLE = 1e-6
@@ -73,9 +75,10 @@ def rounds(
     Raises:
         TooLarge: Not even the coarsest fits.
     """
-    binning, levels = _first(question, program.pruned(pending()), tails)
+    binning, count, levels = _first(question, program.pruned(pending()), tails)
     yield levels
-    for count in COUNTS[1:]:
+    while count < _MOST_COUNT:
+        count = min(round(1.5 * count), _MOST_COUNT)
         binning.program = program.pruned(pending())
         binning.move_on()
         try:
@@ -89,15 +92,17 @@ def rounds(
         yield _levels(question, binning, round(0.82 * count), tails)
 
 
-def _first(question: Question, program: Program, tails: bool) -> tuple[Binning, Levels]:
+def _first(question: Question, program: Program, tails: bool) -> tuple[Binning, int, Levels]:
     has_counts = any(step.is_whole for step in program.steps.values())
-    tries = [(COUNTS[0], True)] * has_counts + [(n, False) for n in (COUNTS[0], *_FEWER)]
+    tries = [(n, True) for n in _FIRST_COUNTS[:2] if has_counts] + [
+        (n, False) for n in _FIRST_COUNTS
+    ]
     for count, lists_counts in tries:
         binning = Binning(program, lists_counts=lists_counts)
         try:
-            return binning, _levels(question, binning, count, tails)
+            return binning, count, _levels(question, binning, count, tails)
         except TooLarge as error:
-            if isinstance(error, TooManyBreaks) or count == _FEWER[-1]:
+            if isinstance(error, TooManyBreaks) or count == _FIRST_COUNTS[-1]:
                 raise
     raise AssertionError
 
