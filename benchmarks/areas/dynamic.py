@@ -4,6 +4,9 @@ Each side starts from its own built model, with nothing compiled, and ends with 
 every unobserved node at every step. Unrolling is not charged to pyAgrum, whose quicker engine
 counts. Left alone it underflows and calls a long run of evidence impossible, so the sensors' tables
 are scaled for it to give a total of one. Answers are compared, and times are of the processor.
+
+pgmpy is asked for all the steps in one call, which is its quickest way. Its answers are then wrong:
+they agree with enumeration only when each call asks about one step, at the cost of a pass for each.
 """
 
 import math

@@ -16,6 +16,10 @@ class StepReader(Protocol):
         self, source: Any, domain: Domain, time: str | None
     ) -> tuple[dict[str, NDArray[Any]], Sequence[object] | None]: ...
 
+    def date_steps(
+        self, dates: Sequence[object], name: str, unit: str
+    ) -> tuple[NDArray[Any], Any] | None: ...
+
 
 _modules: list[str] = []
 

@@ -15,7 +15,7 @@ import numpy as np
 from ..core.aliases import Label
 from ..core.arrays import Floats, Ints, frozen
 from ..core.errors import PGMError, TooLarge
-from ..core.messages import Sentence, say, say_n, tr
+from ..core.messages import Sentence, say, say_n, tr, tr_n
 from ..core.variable import Domain
 from ..inference.dynamic.passes import MAX_HELD_CELLS
 from ..models.dynamic.lags import lagged
@@ -24,7 +24,7 @@ from .dataset import Dataset
 from .reading import Weights, _find, _raw_dataset, as_dataset
 from .sources import FileOptions, TableSource
 from .steps import check_no_blank_line
-from .times import time_order
+from .times import UNITS, time_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Layout:
         places: Each row's place.
         lengths: Each sequence's number of steps, the missing ones too.
         keys: The columns that name a row's sequence and its time, as far as there are any.
-        unit: For dates, the length of a step in words.
+        unit: For dates, the name of the unit that is one step.
     """
 
     places: Ints
@@ -70,16 +70,17 @@ class Layout:
         """How the rows were taken as steps."""
         total = int(self.lengths.sum())
         remarks = [
-            say_n(
+            say(
                 "panel_size",
-                "The panel has {steps:,} steps in {count:,} sequence.",
-                "The panel has {steps:,} steps in {count:,} sequences.",
-                len(self.lengths),
-                steps=total,
+                "The panel has {steps} in {sequences}.",
+                steps=tr_n("{count:,} step", "{count:,} steps", total),
+                sequences=tr_n("{count:,} sequence", "{count:,} sequences", len(self.lengths)),
             )
         ]
         if self.unit:
-            remarks.append(say("step_length", "The length of a step: {unit}.", unit=self.unit))
+            remarks.append(
+                say("step_length", "The length of a step: {unit}.", unit=UNITS[self.unit].words)
+            )
         if missing := total - len(self.places):
             remarks.append(
                 say_n(

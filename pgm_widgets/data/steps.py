@@ -1,17 +1,21 @@
 """A table with one row a step, as the states of a dynamic network."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Ints
 from ..core.errors import PGMError
 from ..core.messages import say
 from ..core.variable import Domain
+from ..inference.dynamic.passes import check_held
 from ..models.dynamic.rows import check_columns
 from .cells import Codes, RawColumn, numbers_of
 from .dataset import Dataset
 from .reading import _raw_dataset
 from .sources import FileOptions, TableSource
+from .times import UNITS, date_in, time_order
 
 
 def step_columns(
@@ -34,6 +38,25 @@ def step_columns(
         check_no_blank_line(next(iter(raw.values())))
     codes = data.aligned([domain[name] for name in names]).codes if names else ()
     return dict(zip(names, codes, strict=True)), times
+
+
+def date_steps(dates: Sequence[object], name: str, unit: str) -> tuple[Ints, Any] | None:
+    """Each date's step and every step's label, or None for a gap or an unknown unit."""
+    import pandas as pd
+
+    column = _raw_dataset({name: dates}, None, FileOptions()).sources()[0]
+    if np.append(column.missing, True)[column.codes].any():
+        return None
+    order, jumps, found = time_order(column, None, np.zeros(len(dates), np.intp), unit)
+    if found is None:
+        return None
+    steps = np.empty(len(dates), np.intp)
+    steps[order] = np.append(0, jumps.cumsum())
+    check_held(count := int(steps.max()) + 1, 1)
+    first, (_, clock, _, frequency) = date_in(column, column.codes[order[0]]), UNITS[found]
+    first = first if clock == "elapsed" else first.replace(tzinfo=None)
+    labels = pd.period_range if clock == "months" else pd.date_range
+    return steps, labels(first, periods=count, freq=frequency)
 
 
 def check_no_blank_line(column: RawColumn) -> None:

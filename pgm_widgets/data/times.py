@@ -1,4 +1,4 @@
-"""A panel's column of times as whole numbers that are one step apart.
+"""A column of times as whole numbers that are one step apart.
 
 Whole numbers and pandas periods say how long a step is. Dates do not, so they are taken only where
 their spacing is plain: most rows of a sequence are one calendar unit apart, and the others a whole
@@ -8,33 +8,53 @@ number of those.
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Ints
-from ..core.errors import PGMError
+from ..core.errors import PGMError, unknown_name
 from ..core.messages import say, tr, tr_later
 from .cells import RawColumn, numbers_of
 
-_MONTHS = {1: tr_later("one month"), 3: tr_later("one quarter"), 12: tr_later("one year")}
-_DAYS = {86400: tr_later("one day"), 7 * 86400: tr_later("one week")}
-_SECONDS = {1: tr_later("one second"), 60: tr_later("one minute"), 3600: tr_later("one hour")}
+
+class Unit(NamedTuple):
+    """A length of a step: so many ticks of the calendar, the local clock or the time elapsed."""
+
+    words: str
+    clock: Literal["months", "local", "elapsed"]
+    ticks: int
+    frequency: str
+
+
+UNITS = {
+    "month": Unit(tr_later("one month"), "months", 1, "M"),
+    "quarter": Unit(tr_later("one quarter"), "months", 3, "Q"),
+    "year": Unit(tr_later("one year"), "months", 12, "Y"),
+    "day": Unit(tr_later("one day"), "local", 86400 * 10**6, "D"),
+    "week": Unit(tr_later("one week"), "local", 7 * 86400 * 10**6, "7D"),
+    "second": Unit(tr_later("one second"), "elapsed", 10**6, "s"),
+    "minute": Unit(tr_later("one minute"), "elapsed", 60 * 10**6, "min"),
+    "hour": Unit(tr_later("one hour"), "elapsed", 3600 * 10**6, "h"),
+}
 _MONTH_TEXT = re.compile(r"\d{4}-\d\d")
 _DATE_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
 
 
-def time_order(column: RawColumn, periods: Any, owners: Ints) -> tuple[Ints, Ints, str | None]:
+def time_order(
+    column: RawColumn, periods: Any, owners: Ints, unit: str = ""
+) -> tuple[Ints, Ints, str | None]:
     """Rows in the order of their sequences and times.
 
     Args:
         column: The times, with no gap.
         periods: The same as a pandas PeriodArray, if that is what they were.
         owners: The number of each row's sequence.
+        unit: The one of UNITS that dates must be counted in, if that is known.
 
     Returns:
         The order, how many steps each row is after the one before it there (which means nothing
-        between two sequences), and for dates the length of a step in words.
+        between two sequences), and for dates the name of their unit.
     """
     dates, used = None, np.flatnonzero(column.present)
     if periods is not None:
@@ -44,7 +64,7 @@ def time_order(column: RawColumn, periods: Any, owners: Ints) -> tuple[Ints, Int
             raise _bad_time(column, at)
         times = numbers[column.codes].astype(np.int64)
     else:
-        dates = [_date(column, at) for at in used.tolist()]
+        dates = [date_in(column, at) for at in used.tolist()]
         places = used.searchsorted(column.codes)
         offsets = np.array([date.utcoffset() or timedelta() for date in dates], "m8[us]")[places]
         local = np.array([date.replace(tzinfo=None) for date in dates], "M8[us]")[places]
@@ -52,15 +72,15 @@ def time_order(column: RawColumn, periods: Any, owners: Ints) -> tuple[Ints, Int
     order = np.lexsort((times, owners))
     jumps = np.diff(times[order])
     apart = (np.diff(owners[order]) == 0) & (jumps > 0)
-    if not apart.any():
-        return order, jumps, None
-    if dates is not None:
-        return order, *_date_jumps(column, local[order], jumps, apart)
-    _check_one_apart(column, jumps[apart], periods is None)
+    if dates is not None and (unit or apart.any()):
+        return order, *_date_jumps(column, local[order], jumps, apart, unit)
+    if apart.any():
+        _check_one_apart(column, jumps[apart], periods is None)
     return order, jumps, None
 
 
-def _date(column: RawColumn, value: int) -> datetime:
+def date_in(column: RawColumn, value: int) -> datetime:
+    """The date that one of a column's values writes."""
     text = column.text(value).strip()
     with suppress(ValueError):
         return datetime.fromisoformat(f"{text}-01" if _MONTH_TEXT.fullmatch(text) else text)
@@ -105,20 +125,36 @@ def _check_one_apart(column: RawColumn, jumps: Ints, are_numbers: bool) -> None:
         )
 
 
-def _date_jumps(column: RawColumn, local: Any, elapsed: Ints, apart: Bools) -> tuple[Ints, str]:
+def _date_jumps(
+    column: RawColumn, local: Any, elapsed: Ints, apart: Bools, known: str
+) -> tuple[Ints, str]:
     """Days go by the local clock, which summer time moves, and hours by the time elapsed."""
     months, days = local.astype("M8[M]"), local.astype("M8[D]")
     is_last = (days + 1).astype("M8[M]") != months
     same_day = (np.diff(days - months).astype(np.int64) == 0) | (is_last[1:] & is_last[:-1])
-    for units, jumps, scale in (
-        (_MONTHS, np.diff(months).astype(np.int64) * same_day, 1),
-        (_DAYS, np.diff(local).astype(np.int64), 10**6),
-        (_SECONDS, elapsed, 10**6),
-    ):
-        for size, words in units.items():
-            steps, rest = np.divmod(jumps, size * scale)
-            if steps[apart].min() > 0 and not rest[apart].any() and np.median(steps[apart]) < 2:
-                return steps, words
+    jumps = {
+        "months": np.diff(months).astype(np.int64) * same_day,
+        "local": np.diff(local).astype(np.int64),
+        "elapsed": elapsed,
+    }
+    if known and known not in UNITS:
+        complaint = say("unknown_option", "A step_length cannot be {name!r}.", name=known)
+        raise unknown_name(complaint, known, UNITS)
+    for name in [known] if known else UNITS:
+        steps, rest = np.divmod(jumps[UNITS[name].clock], UNITS[name].ticks)
+        is_whole = (steps[apart] > 0).all() and not rest[apart].any()
+        if is_whole and (known or np.median(steps[apart]) < 2):
+            return steps, name
+    if known:
+        raise PGMError(
+            say(
+                "wrong_step_length",
+                "A step of this model is {unit}, but the dates in {column!r} are not a whole "
+                "number of steps apart. Round them, or number the steps.",
+                unit=UNITS[known].words,
+                column=column.name,
+            )
+        )
     complaint = say(
         "ambiguous_step",
         "The dates in {column!r} do not say how long a step is: they are not spaced by the "

@@ -84,6 +84,7 @@ class Notes:
         comments: Free text about a variable.
         roles: A variable's roles: hidden, selected, adjusted, exposure or outcome.
         columns: The column of the data that a variable stands for, in an editor with data.
+        step_length: For a DynamicNet, the unit by which dates become steps, such as "day".
     """
 
     title: str = ""
@@ -93,6 +94,7 @@ class Notes:
     comments: Mapping[str, str] = field(default_factory=dict)
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     columns: Mapping[str, DataColumn] = field(default_factory=dict)
+    step_length: str = ""
 
     def __post_init__(self) -> None:
         # Edited models share their notes, so nobody may change them in place.

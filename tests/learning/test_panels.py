@@ -133,6 +133,48 @@ def test_evenly_spaced_dates_are_steps(freq, tmp_path):
     sources = [rows.assign(t=times).drop(2) for times in (dates, periods)]
     for source in *sources, tmp_path / "rows.csv", pw.read_table(tmp_path / "rows.csv"):
         assert pw.fit(RAIN, source, time="t").model == expected
+        assert np.array_equal(
+            expected.filter(source, time="t"), expected.filter(rows.drop(2), time="t")
+        )
+        assert len(expected.forecast(2, source, time="t")["Rain"].to_pandas()) == 2
+
+
+def test_a_model_keeps_the_length_of_its_step(tmp_path):
+    days = {"t": pd.date_range("2024-01-01", periods=5), "Rain": ["yes", "yes", "no", "no", "no"]}
+    pw.save(pw.fit(RAIN, days, 1, time="t").model, path := tmp_path / "daily.pgm.json")
+    weekly = {"t": ["2024-03-08", "2024-03-01"], "Rain": ["no", "yes"]}
+    for model in pw.load(path), pw.learn_structure(days, time="t").model:
+        truth = model.posterior({"Rain": ["yes", *[None] * 6, "no"]})
+        assert np.array_equal(model.posterior(weekly, time="t"), truth)
+    ahead = model.forecast(1, [{"t": "2024-02-28", "Rain": "no"}], time="t")
+    assert ahead.index[0] == pd.Timestamp("2024-02-29")
+    assert model.with_notes(step_length="").forecast(1, weekly, time="t").index[0].day == 15
+    for code, unit, times in [
+        ("wrong_step_length", "day", ["2024-03-01 10:00", "2024-03-01 11:00"]),
+        ("wrong_step_length", "month", weekly["t"]),
+        ("repeated_step", "day", ["2024-03-01"] * 2),
+        ("bad_time", "day", [pd.Timestamp("2024-03-01"), pd.NaT]),
+        ("too_many_steps", "second", ["1900-01-01", "2024-03-01"]),
+        ("unknown_option", "days", weekly["t"]),
+    ]:
+        with pytest.raises(pw.PGMError) as caught:
+            model.with_notes(step_length=unit).filter(weekly | {"t": times}, time="t")
+        assert caught.value.code == code
+
+
+def test_edges_among_static_nodes_are_found_with_each_sequence_counted_once():
+    truth = pw.DynamicNet(
+        "Maker -> Site -> Wear; Wear[t-1] -> Wear; Colour",
+        cpts={"Site": [[0.9, 0.1], [0.2, 0.8]]},
+        static=["Maker", "Site", "Colour"],
+    )
+    panel, options = truth.sample(40, sequences=80, seed=1), {**KEYS, "static": truth.static}
+    learned = pw.learn_structure(panel, **options)
+    assert list(map(set, learned.edges)) == [{"Maker", "Site"}]
+    assert learned.undetermined == learned.edges_after(0) == learned.model.edges
+    ordered = pw.learn_structure(panel, **options, tiers=["Site", "Maker"])
+    assert (ordered.edges, ordered.undetermined) == ((("Site", "Maker"),), ())
+    assert not pw.learn_structure(panel, **options, forbidden="Site -- Maker").edges
 
 
 def test_weights_count_whole_sequences():

@@ -78,7 +78,7 @@ def prepared_panel(
 ) -> tuple[DynamicNet, Panel, Dataset]:
     """The network with its unobserved nodes marked as hidden, its panel, and the table's rows."""
     if isinstance(data, Panel):
-        return model, data, data.data
+        return _with_step_length(model, data.layout), data, data.data
     nodes: BayesNet | list[str]
     if isinstance(model, str | list | tuple):
         names = nodes = list(parents := parse_template(model))
@@ -107,7 +107,13 @@ def prepared_panel(
     alone, rows = prepared(nodes, table, None, hidden, prior)
     if not isinstance(model, DynamicNet):
         model = template_of(parents, alone.domain, static)
-    return with_hidden(model, rows.hidden), Panel.of(rows, layout, model.static), rows
+    model = _with_step_length(with_hidden(model, rows.hidden), layout)
+    return model, Panel.of(rows, layout, model.static), rows
+
+
+def _with_step_length(model: DynamicNet, layout: Layout) -> DynamicNet:
+    """Later rows may be sparser than these, so their own spacing cannot say what a step is."""
+    return model.with_notes(step_length=layout.unit) if layout.unit else model
 
 
 def _check_columns(names: Sequence[str], table: Dataset, layout: Layout, has_time: bool) -> None:

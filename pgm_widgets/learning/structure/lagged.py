@@ -2,10 +2,11 @@
 
 Each step is set beside the steps before it in its own sequence, in columns named like `Rain[t-1]`.
 No edge may end in such a column, or in a static one. Every graph is scored on the same steps: those
-that have all the lags behind them.
+that have all the lags behind them. Edges among static nodes have a search of their own, in which
+each sequence counts once.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...core.aliases import Label, Names
-from ...core.arrays import frozen
+from ...core.arrays import Bools, frozen
 from ...core.checks import as_integer
 from ...core.errors import PGMError
 from ...core.graphs.graph import MixedGraph
@@ -28,7 +29,7 @@ from ...models.dynamic.network import DynamicNet
 from ..parameters.dynamic import check_bins, template_of
 from ..parameters.fitting import Fit, fit
 from .completion import check_observed
-from .constraints import Constraints
+from .constraints import Constraints, GraphSource, arc_matrix, graph_of
 from .learned import Learned
 from .scorer import Scorer
 
@@ -123,25 +124,55 @@ class Windows:
         tiers = (earlier, *given.tiers) if given.tiers else ()
         return replace(given, allowed=frozen(given.allowed & possible), tiers=tiers)
 
-    def result(self, learned: Learned) -> "LearnedInTime":
+    def among_static(
+        self, search: Callable[..., Learned], given: Constraints, start: GraphSource | None
+    ) -> Learned | None:
+        """What `search` finds among the static nodes, with one row for each sequence."""
+        if len(names := [n for n in self.panel.data.variables if n in self.static]) < 2:
+            return None
+        data, firsts = self.panel.data, self.panel.layout.starts
+        shares = None if data.weights is None else data.weights[firsts]
+        rows = data.with_codes(data.codes[:, firsts], shares).aligned(
+            [data.domain[n] for n in names]
+        )
+        places = list(map(given.domain.index, names))
+
+        def among(arcs: Bools) -> MixedGraph:
+            return graph_of(
+                rows.domain, arcs[np.ix_(places, places)] & ~np.eye(len(names), dtype=bool)
+            )
+
+        return search(
+            rows,
+            required=among(given.required),
+            forbidden=among(~given.allowed),
+            start=among(arc_matrix(given.domain, start)),
+            max_parents=given.max_parents,
+        )
+
+    def result(self, learned: Learned, static: Learned | None) -> "LearnedInTime":
         """The search's result, without unused lags and the scores of what was only given."""
         scores = learned.scorer.family_scores(learned.graph)
         given = sum(scores.values()) - sum(scores[name] for name in self.in_time)
         nodes = dict.fromkeys([*self.panel.data.variables, *(edge[0] for edge in learned.edges)])
         remarks = [*self.panel.layout.remarks(), *learned.remarks]
-        if len(self.static) > 1:
-            remarks.append(
-                say(
-                    "static_edges_untried",
-                    "No edge among the static nodes was tried. Give any with required=.",
-                )
-            )
         changed: dict[str, Any] = {
             "graph": MixedGraph(nodes, learned.edges),
             "moves": tuple(move._replace(score=move.score - given) for move in learned.moves),
             "remarks": tuple(remarks),
             "like": None,
         }
+        if static:
+            # The moves replay only the search in time, so these edges are there from its start.
+            changed |= {
+                "graph": MixedGraph(nodes, dict.fromkeys([*static.edges, *learned.edges])),
+                "start": MixedGraph(
+                    learned.start.nodes, dict.fromkeys([*static.edges, *learned.start.arcs])
+                ),
+                "reversible": (*static.reversible, *learned.reversible),
+                "undetermined": (*static.undetermined, *learned.undetermined),
+                "interrupted": static.interrupted or learned.interrupted,
+            }
         return LearnedInTime(**(vars(learned) | changed), windows=self)
 
 

@@ -112,11 +112,12 @@ class Learned(Tabular):
         return tuple(edges)
 
     def _caption(self) -> str:
-        count, fields = len(self.edges), {"method": self.method, "rows": len(self.data)}
+        count, rows = len(self.edges), tr_n("{count:,} row", "{count:,} rows", len(self.data))
+        fields: dict[str, Any] = {"method": self.method, "rows": rows}
         if self.interrupted:
             head = tr_n(
-                "{method} on {rows:,} rows: {count} edge",
-                "{method} on {rows:,} rows: {count} edges",
+                "{method} on {rows}: {count} edge",
+                "{method} on {rows}: {count} edges",
                 count,
                 **fields,
             )
@@ -125,8 +126,8 @@ class Learned(Tabular):
             fields |= {"measure": self.scorer.measure.title, "score": self.score}
             lines = [
                 tr_n(
-                    "{method} on {rows:,} rows: {count} edge, {measure} {score:,.2f}",
-                    "{method} on {rows:,} rows: {count} edges, {measure} {score:,.2f}",
+                    "{method} on {rows}: {count} edge, {measure} {score:,.2f}",
+                    "{method} on {rows}: {count} edges, {measure} {score:,.2f}",
                     count,
                     **fields,
                 )

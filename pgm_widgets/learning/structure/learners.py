@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -165,8 +166,9 @@ def learn_structure(
             )
         )
     constraints = Constraints.of(domain, required, forbidden, tiers, max_parents)
+    given = constraints
     if windows:
-        constraints = windows.constrained(constraints)
+        constraints = windows.constrained(given)
     if domain.numeric:
         _check_directions(constraints, start, target)
     first = constraints.start_from(start, scorer.families)
@@ -201,7 +203,10 @@ def learn_structure(
         ),
         like=start if isinstance(start, BayesNet) else None,
     )
-    return windows.result(learned) if windows else learned
+    if not windows:
+        return learned
+    search = partial(learn_structure, method=method, score=score, ess=ess, seed=seed)
+    return windows.result(learned, windows.among_static(search, given, start))
 
 
 def _scorer(

@@ -120,7 +120,7 @@ class DynamicNet(Template):
             rows: One row a step: a list of dicts, a dict of lists, or any frame or file that
                 `read_table` takes. A cell is a state, a `Likelihood`, a `OneOf` or a gap. Each
                 column must be a node. A finding on a static node is known from step 0.
-            time: The column that numbers the steps, with whole numbers or pandas periods. Rows
+            time: The column that numbers the steps, with whole numbers, periods or dates. Rows
                 are then sorted, a missing step is a gap, and a repeated one is an error.
 
         Raises:
@@ -288,9 +288,9 @@ class DynamicNet(Template):
             raise PGMError(
                 say(
                     "too_few_steps",
-                    "The rows given cover {given:,} steps, but only {steps:,} are to be drawn.",
-                    given=len(series.index),
-                    steps=steps,
+                    "The rows given reach step {last:,}, so n must be at least {least:,}.",
+                    last=len(series.index) - 1,
+                    least=len(series.index),
                 )
             )
         if evidence := self.unrolled_evidence(series):

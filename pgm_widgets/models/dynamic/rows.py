@@ -8,6 +8,7 @@ history: it is known from step 0, and counts once however many rows repeat it.
 import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from datetime import date
 from numbers import Real
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -43,7 +44,7 @@ class CodedRows(NamedTuple):
 
     Attributes:
         findings: Its evidence, with that on static nodes at step 0 alone.
-        index: Each step's label: a range of whole numbers, or a pandas PeriodIndex.
+        index: Each step's label: a range of whole numbers, or a pandas index of periods or dates.
         time: The column that the labels came from, if any did.
     """
 
@@ -68,7 +69,8 @@ def read_rows(model: Template, rows: StepRows | None, time: str | None = None) -
             say("time_is_node", "{name} is a node, so it cannot also number the steps.", name=time)
         )
     cells, coded, times, count = _columns(model.domain, [] if rows is None else rows, time)
-    places, index = step_numbers(times, time) if time else (slice(None), range(count))
+    unit = model.notes.step_length
+    places, index = step_numbers(times, time, unit) if time else (slice(None), range(count))
     check_held(len(index), max(1, len(model.variables)))
     codes = np.full((len(model.variables), len(index)), GAP, np.int32)
     soft = {}
@@ -120,7 +122,9 @@ def index_after(index: Any, count: int) -> Any:
     """The labels of the steps that follow."""
     if isinstance(index, range):
         return range(index.stop, index.stop + count)
-    return sys.modules["pandas"].period_range(index[-1] + 1, periods=count)
+    pandas = sys.modules["pandas"]
+    labels = pandas.period_range if isinstance(index, pandas.PeriodIndex) else pandas.date_range
+    return labels(index[-1] + index.freq, periods=count, freq=index.freq)
 
 
 def listed_findings(domain: Domain, findings: Findings) -> Iterator[tuple[str, int, Finding]]:
@@ -272,13 +276,33 @@ def _encoded(variable: Variable, cells: Sequence[Any]) -> tuple[list[int], list[
     return codes, list(soft)
 
 
-def step_numbers(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
+def step_numbers(times: Sequence[Any], column: str, unit: str) -> tuple[Ints, Any]:
     """Each row's step, counted from the earliest, and the label of every step up to the last.
 
-    Times are whole numbers, one apart, or pandas periods of one frequency.
+    Times are whole numbers, one apart, pandas periods of one frequency, or dates. Those are
+    counted in `unit` if there is one, and otherwise as their spacing shows.
     """
     if not len(times):
         return np.arange(0), range(0)
+    are_dates = all(isinstance(time, str | date | np.datetime64) for time in times)
+    dated = step_reader().date_steps(times, column, unit) if are_dates else None
+    numbers, index = dated or _counted_steps(times, column)
+    order = numbers.argsort(kind="stable")
+    for at in np.flatnonzero(np.diff(numbers[order]) == 0)[:1]:
+        raise PGMError(
+            say(
+                "repeated_step",
+                "Rows {first:,} and {second:,} both have {column} = {time}. Each step has one row.",
+                first=int(order[at]) + 1,
+                second=int(order[at + 1]) + 1,
+                column=column,
+                time=str(index[numbers[order[at]]]),
+            )
+        )
+    return numbers, index
+
+
+def _counted_steps(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
     pandas = sys.modules.get("pandas")
     freq = times[0].freq if pandas and isinstance(times[0], pandas.Period) else None
 
@@ -292,8 +316,8 @@ def step_numbers(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
             say(
                 "bad_time",
                 "Row {row:,} of the column {column!r} holds {value!r}, but steps are numbered by "
-                "whole numbers or by periods of one unit. Dates do not say how long a step is: "
-                "make periods of them, as with .dt.to_period('M').",
+                "whole numbers, by periods of one unit, or by dates. One date alone does not say "
+                "how long a step is: make a period of it, as with .dt.to_period('M').",
                 row=row + 1,
                 column=column,
                 value=time,
@@ -301,20 +325,8 @@ def step_numbers(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
         )
 
     numbers = np.array([number(row, time) for row, time in enumerate(times)])
-    order = numbers.argsort(kind="stable")
-    for at in np.flatnonzero(np.diff(numbers[order]) == 0)[:1]:
-        raise PGMError(
-            say(
-                "repeated_step",
-                "Rows {first:,} and {second:,} both have {column} = {time}. Each step has one row.",
-                first=int(order[at]) + 1,
-                second=int(order[at + 1]) + 1,
-                column=column,
-                time=str(numbers[order[at]] if freq is None else times[order[at]]),
-            )
-        )
     low, high = int(numbers.min()), int(numbers.max())
     check_held(high - low + 1, 1)
     if pandas and freq is not None:
-        return numbers - low, pandas.period_range(times[order[0]], periods=high - low + 1)
+        return numbers - low, pandas.period_range(min(times), periods=high - low + 1)
     return numbers - low, range(low, high + 1)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ...core.aliases import Label
 from ...core.arrays import Ints
 from ...core.errors import PGMError, TooLarge, UnknownName, unknown_name
-from ...core.messages import say, say_n, tr, tr_later
+from ...core.messages import say, say_n, tr, tr_later, tr_n
 from ...core.table import Table
 from ...core.variable import Variable, as_label
 from ...inference.chains import DeadEnd, bounds_of
@@ -146,10 +146,10 @@ def check_paired(sequences: Sequence[Any], paths: Sequence[Any]) -> None:
             raise PGMError(
                 say(
                     "length_mismatch",
-                    "Sequence {sequence} has {steps:,} steps, but {states:,} states.",
+                    "Sequence {sequence} has {steps}, but {states}.",
                     sequence=number,
-                    steps=len(sequence),
-                    states=len(path),
+                    steps=tr_n("{count:,} step", "{count:,} steps", len(sequence)),
+                    states=tr_n("{count:,} state", "{count:,} states", len(path)),
                 )
             )
     if not any(map(len, sequences)):
