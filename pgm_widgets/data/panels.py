@@ -19,6 +19,7 @@ from ..core.messages import Sentence, say, say_n, tr, tr_n
 from ..core.variable import Domain
 from ..inference.dynamic.passes import MAX_HELD_CELLS
 from ..models.dynamic.lags import lagged
+from ..models.dynamic.rows import check_in_order
 from .cells import GAP, RawColumn, tidy
 from .dataset import Dataset
 from .reading import Weights, _find, _raw_dataset, as_dataset
@@ -169,6 +170,8 @@ def read_panel(
         owners = np.unique(list(map(tidy, labels.texts())), return_inverse=True)[1][labels.codes]
     if times is None:
         check_no_blank_line(raw[0])
+        if labels is None and hasattr(frame, "iloc"):
+            check_in_order(frame.index)
         order, jumps = owners.argsort(kind="stable"), np.ones(len(table) - 1, np.intp)
     else:
         order, jumps, unit = time_order(times, _periods(frame, times.name), owners)

@@ -15,6 +15,7 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 from ..core.errors import PGMError, unknown_name
 from ..core.messages import say, tr, tr_later
+from ..models.dynamic.rows import check_not_dates
 from .cells import RawColumn, numbers_of
 
 
@@ -38,7 +39,6 @@ UNITS = {
     "hour": Unit(tr_later("one hour"), "elapsed", 3600 * 10**6, "h"),
 }
 _MONTH_TEXT = re.compile(r"\d{4}-\d\d")
-_DATE_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
 
 
 def time_order(
@@ -75,7 +75,9 @@ def time_order(
     if dates is not None and (unit or apart.any()):
         return order, *_date_jumps(column, local[order], jumps, apart, unit)
     if apart.any():
-        _check_one_apart(column, jumps[apart], periods is None)
+        _check_one_apart(column, jumps[apart])
+    if periods is None:
+        check_not_dates(times, jumps[apart], column.name)
     return order, jumps, None
 
 
@@ -100,7 +102,7 @@ def _bad_time(column: RawColumn, value: int) -> PGMError:
     )
 
 
-def _check_one_apart(column: RawColumn, jumps: Ints, are_numbers: bool) -> None:
+def _check_one_apart(column: RawColumn, jumps: Ints) -> None:
     """Refuse numbers whose missing steps are more likely a matter of how they are written."""
     if (spacing := int(np.gcd.reduce(jumps))) > 1:
         raise PGMError(
@@ -111,16 +113,6 @@ def _check_one_apart(column: RawColumn, jumps: Ints, are_numbers: bool) -> None:
                 "a step between.",
                 column=column.name,
                 spacing=spacing,
-            )
-        )
-    texts = map(column.text, np.flatnonzero(column.present))
-    if are_numbers and jumps.max() > 31 and all(map(_DATE_DIGITS.fullmatch, texts)):
-        raise PGMError(
-            say(
-                "ambiguous_step",
-                "The numbers in {column!r} look like dates, which are not one apart from a month "
-                "or a year to the next. Make dates of them, or number the steps from 0.",
-                column=column.name,
             )
         )
 

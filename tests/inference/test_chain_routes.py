@@ -39,7 +39,17 @@ def test_repeated_jobs_add_up_to_starting_it(monkeypatch):
     chain = chains.Chain(
         np.zeros(2), np.zeros((2, 2)), np.zeros((1, 2)), np.array([0, 1000]), np.zeros(1000, int)
     )
-    assert [chains._route(chain) for _ in range(2000)][::1999] == [chains.sweep, None]
+    assert [chains._route(chain, 1000) for _ in range(2000)][::1999] == [chains.sweep, None]
+
+
+def test_a_job_that_needs_logs_counts_for_more(monkeypatch):
+    def counted(moves):
+        monkeypatch.setattr(chains, "_swept", 0.0)
+        steps = np.array([0, 1000]), np.zeros(1000, int)
+        chains.smoothed(chains.Chain(np.zeros(2), moves, np.array([[0, -1.0]]), *steps))
+        return chains._swept
+
+    assert counted(np.where(np.eye(2), 0, -np.inf)) > 10 * counted(np.zeros((2, 2)))
 
 
 def test_loops_compile_with_nowhere_to_cache():

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp, softmax
 
 from pgm_widgets.inference import chains
-from pgm_widgets.inference.chains import Chain, DeadEnd, bounds_of
+from pgm_widgets.inference.chains.chain import Chain, DeadEnd, bounds_of, path_scores
 
 pytestmark = pytest.mark.usefixtures("either_route")
 
@@ -65,7 +65,7 @@ def check(start, moves, sequences, reference):
     assert_allclose(chains.filtered(chain), np.concatenate(filtered), **close)
     assert_allclose(expected[2], sum(counts), **close)
     states = chains.viterbi(chain)
-    scores = chains.path_scores(chain, states)
+    scores = path_scores(chain, states)
     paths = [states[a:b] for a, b in pairwise(chain.bounds)]
     rescored = [score_of(start, moves, *pair) for pair in zip(sequences, paths, strict=True)]
     assert_allclose([scores, rescored], [best, best], rtol=1e-11, atol=1e-11)

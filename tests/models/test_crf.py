@@ -173,7 +173,7 @@ def test_unfinished_training_says_so(monkeypatch):
         (lambda m: m.decode([["a", 1]]), "only text"),
         (lambda m: m.decode([{"a": math.nan}]), "feature a is nan"),
         (lambda m: m.decode([json.loads('{"a":' * 50 + "1" + "}" * 50)]), "nested"),
-        (lambda m: m.fit([WORDS], [["A"]]), "4 steps, but 1 states"),
+        (lambda m: m.fit([WORDS], [["A"]]), "4 steps, but 1 state\\."),
         (lambda m: m.fit([WORDS], []), "1 sequence, but states for 0"),
         (lambda m: m.fit([], []), "nothing to learn"),
         (lambda m: m.fit([[[], []]], [["A", "B"]]), "no token has a feature"),

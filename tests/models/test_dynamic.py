@@ -263,6 +263,13 @@ def test_every_form_of_rows_means_the_same(tmp_path):
     assert dbn.decode([])["Rain"] == []
 
 
+def test_a_tracker_goes_on_after_pickling():
+    tracker, rows = located().tracker(), [{"Umbrella": "yes"}, {"Umbrella": "no"}]
+    tracker.update(rows[0])
+    found = pickle.loads(pickle.dumps(tracker)).update(rows[1])["Rain"]["yes"]
+    assert found == pytest.approx(located().filter(rows)["Rain"][1, "yes"])
+
+
 def test_bad_rows_are_refused(tmp_path):
     ask = located().filter
     for form in (dict, pd.DataFrame):
@@ -274,8 +281,13 @@ def test_bad_rows_are_refused(tmp_path):
         refused("unknown_column", ask, form({"Rain": ["yes"]}), time="t")
         refused("repeated_step", ask, form({"t": [1, 2, 1], "Rain": ["no"] * 3}), time="t")
         refused("too_many_steps", ask, form({"t": [1, 10**12], "Rain": ["no"] * 2}), time="t")
+        refused("ambiguous_step", ask, form({"t": [202312, 202401], "Rain": ["no"] * 2}), time="t")
         for time in (0.5, None, "Monday", pd.Timestamp("2024-01-01")):
             refused("bad_time", ask, form({"t": [time], "Rain": ["no"]}), time="t")
+    newest_first = pd.DataFrame({"Rain": ["no", "yes"]}, pd.date_range("2024", periods=2)[::-1])
+    refused("ambiguous_step", ask, newest_first)
+    refused("ambiguous_step", pw.fit, "Rain[t-1] -> Rain", newest_first)
+    refused("not_a_batch", located().expected_counts, {"Rain": ["no"]})
     refused("bad_evidence", ask, {"Umbrella": "yes"})
     refused("bad_evidence", ask, ["yes", "no"])
     refused("not_a_table", ask, {"Umbrella": ["yes"], "Rain": []})

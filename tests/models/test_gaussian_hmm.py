@@ -130,3 +130,11 @@ def test_labels_are_matched_by_name():
 def test_bad_input_is_named(call, words):
     with pytest.raises(pw.PGMError, match=words):
         call()
+
+
+def test_masks_and_labels_are_not_dropped():
+    hmm = pw.GaussianHMM([1], [[1]], [[0, 5]], [[1, 1]], dimensions=["a", "b"])
+    masked = np.ma.array([[0, 99.0]], mask=[[False, True]])
+    assert hmm.log_likelihood(masked) == pytest.approx(-np.log(2 * np.pi) / 2)
+    with pytest.raises(pw.PGMError, match="labels would be lost"):
+        hmm.posterior([pd.Series({"b": 5, "a": 0})])

@@ -11,15 +11,12 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from . import sweep
-from .chain import LOWEST
-from .chain import Chain as Chain
-from .chain import DeadEnd as DeadEnd
-from .chain import bounds_of as bounds_of
-from .chain import path_scores as path_scores
+from .chain import LOWEST, Chain
 
 # Rough costs in seconds. They are not measured, so that a script always takes the same route.
-START_UP, SWEEP_STEP, SWEEP_CELL = 0.5, 7e-6, 3e-8
+START_UP, SWEEP_ROUND, SWEEP_CELL = 0.5, 7e-6, 3e-8
 _swept = 0.0
+Sums = tuple[Floats, Floats, Floats]
 
 
 def log_partitions(chain: Chain) -> Floats:
@@ -37,36 +34,36 @@ def smoothed(chain: Chain) -> Floats:
     return _sums(chain, smooths=True)[1]
 
 
-def expectations(chain: Chain) -> tuple[Floats, Floats, Floats]:
+def expectations(chain: Chain) -> Sums:
     """`log_partitions`, `smoothed`, and how often each move is expected in all the sequences."""
     return _sums(chain, smooths=True, counts=True)
 
 
 def viterbi(chain: Chain) -> Ints:
     """The state at each step of the best paths. Ties go to the earlier state."""
-    return np.asarray(_route(chain).viterbi(chain.trimmed()))
+    return np.asarray(
+        _route(chain, min(chain.longest, 2 * chain.scan_cost)).viterbi(chain.trimmed())
+    )
 
 
-def _sums(
-    chain: Chain, filters: bool = False, smooths: bool = False, counts: bool = False
-) -> tuple[Floats, Floats, Floats]:
-    # Many sequences with many states make large matrix products, which BLAS does best.
-    is_wide = len(chain.start) >= 96 and len(chain.codes) >= 64 * chain.longest
-    route: Any = sweep if is_wide else _route(chain)
+def _sums(chain: Chain, filters: bool = False, smooths: bool = False, counts: bool = False) -> Sums:
     start, moves, scores, bounds, codes = chain.trimmed()
     # Routes get weights of at most one, and the log of what each step's were divided by.
     peaks, shift = scores.max(axis=1, initial=LOWEST), max(start.max(), moves.max(), LOWEST)
-    scores = np.subtract(scores, peaks[:, None], order="C")
-    scaled = Chain(start - shift, moves - shift, scores, bounds, codes)
-    return tuple(route.sums(scaled, peaks + shift, filters, smooths, counts))
+    scaled = Chain(start - shift, moves - shift, scores - peaks[:, None], bounds, codes)
+    job, longest = (scaled, peaks + shift, filters, smooths, counts), chain.longest
+    # Many sequences with many states make large matrix products, which BLAS does best.
+    is_wide = len(start) >= 96 and len(codes) >= 64 * longest
+    if found := (sweep if is_wide else _route(chain, min(longest, chain.scan_cost))).sums(*job):
+        return tuple(found)
+    route = _route(chain, 2 * longest + len(codes) * moves.size / 250)
+    return tuple(sweep.sums(*job, sweep.LOGS) if route is sweep else route.sums(*job))
 
 
-def _route(chain: Chain) -> Any:
+def _route(chain: Chain, rounds: float) -> Any:
     """The sweep, until its jobs so far and this one would have paid for starting numba."""
     global _swept
-    if _swept < START_UP:
-        cells = len(chain.codes) * len(chain.start)
-        _swept += SWEEP_STEP * min(chain.longest, chain.scan_cost) + SWEEP_CELL * cells
+    _swept += SWEEP_ROUND * rounds + SWEEP_CELL * len(chain.codes) * len(chain.start)
     return sweep if _swept < START_UP else _compiled()
 
 

@@ -20,30 +20,31 @@ def _inline(function):
     return compile_loop(function, forceinline=True, fastmath={"reassoc", "contract"})
 
 
-def _run(loop, chain, *arrays):
-    """Always with the same types, since any others would be compiled afresh."""
+def _typed(chain):
+    """A chain and its moves by target, always of the same types: others would compile afresh."""
     kinds = (float, float, float, np.intp, np.intp, float)
     parts = map(np.ascontiguousarray, (*chain, chain.transition.T), kinds)
-    if (dead := loop(tuple(frozen(part.view()) for part in parts), *arrays)) >= 0:
-        raise DeadEnd(chain.bounds, dead)
+    return tuple(frozen(part.view()) for part in parts)
 
 
 def sums(chain, peaks, filters, smooths, counts):
-    size, steps = len(chain.start), len(chain.codes)
+    size, steps, parts = len(chain.start), len(chain.codes), _typed(chain)
     rows = np.empty((steps if filters or smooths else 1, size))
     totals, pairs = np.empty(len(chain.bounds) - 1), np.zeros((size * counts, size))
     # Each step's rescaling (0 if taken in logs), its row in the bases, and room for those.
     notes = np.empty(steps), np.empty(steps, np.int32), np.empty((steps + 1, size))
-    work = rows, np.exp(chain.scores), *notes
-    _run(_forward, chain, *work, peaks, totals, filters)
+    work = parts, rows, np.exp(parts[2]), *notes
+    if (dead := _forward(*work, peaks, totals, filters)) >= 0:
+        raise DeadEnd(chain.bounds, dead)
     if smooths:
-        _run(_backward, chain, *work, pairs)
+        _backward(*work, pairs)
     return totals, rows, pairs
 
 
 def viterbi(chain):
     size, states = len(chain.start), np.empty(len(chain.codes), np.intp)
-    _run(_viterbi, chain, np.empty((chain.longest, size)), states)
+    if (dead := _viterbi(_typed(chain), np.empty((chain.longest, size)), states)) >= 0:
+        raise DeadEnd(chain.bounds, dead)
     return states
 
 
@@ -184,7 +185,6 @@ def _backward(chain, rows, weights, scales, base_at, bases, pairs):
                 for i in range(size):
                     ratio[i] = belief[i] / rows[t, i] * scale if rows[t, i] else 0.0
             _normalise(belief, rows, t)
-    return -1
 
 
 @compile_loop

@@ -46,8 +46,10 @@ def _scan(way: Any, steps: Floats) -> Any:
 class _Layout:
     """`links` pairs the columns of each step with those of the next, in the same sequences."""
 
-    def __init__(self, chain: Chain) -> None:
-        self.scans, lengths = chain.scan_cost < chain.longest, np.diff(chain.bounds)
+    def __init__(self, chain: Chain, way: Any) -> None:
+        # Sums in logs are never scanned: rounding would grow with the length.
+        self.scans = way is not LOGS and chain.scan_cost < chain.longest
+        lengths = np.diff(chain.bounds)
         widths = np.bincount(lengths)[:0:-1].cumsum()[::-1]
         edges, steps = bounds_of(widths), np.arange(len(widths)).repeat(widths)
         columns, self.heads = np.arange(len(steps)), len(chain.firsts)
@@ -55,6 +57,7 @@ class _Layout:
         self.positions += steps
         self.columns, self.codes = np.empty_like(columns), chain.codes[self.positions]
         self.columns[self.positions] = columns
+        self.lasts = self.columns[chain.firsts - 1]
         self.before = columns[self.heads :] - widths[:-1].repeat(widths[1:])
         spans = pairwise(pairwise([] if self.scans else edges.tolist()))
         self.links = [(slice(a, a + end - b), slice(b, end)) for (a, _), (b, end) in spans]
@@ -86,23 +89,24 @@ def _forward(chain: Chain, lay: _Layout, way: Any) -> tuple[Floats, Floats, Floa
 
 
 @np.errstate(all="ignore")
-def sums(chain: Chain, peaks: Floats, filters: bool, smooths: bool, counts: bool) -> Any:
-    lay, way, moves = _Layout(chain), PLAIN, np.exp(chain.transition)
+def sums(
+    chain: Chain, peaks: Floats, filters: bool, smooths: bool, counts: bool, way: Any = PLAIN
+) -> Any:
+    """None if plain numbers could have underflowed."""
+    lay, moves = _Layout(chain, way), np.exp(chain.transition) if way is PLAIN else chain.transition
     arriving, beliefs, totals = _forward(chain, lay, way)
-    if totals.min(initial=1) < SMALL or _underflowed(chain, lay, arriving):
-        way, moves = LOGS, chain.transition
-        arriving, beliefs, totals = _forward(chain, lay, way)
+    if way is PLAIN and (totals.min(initial=1) < SMALL or _underflowed(chain, lay, arriving)):
+        return None
     times, over, plus, product, least = way
     gains = (totals if way is LOGS else np.log(totals)) + peaks[lay.codes]
     pairs, earlier = None, beliefs.take(lay.before, axis=1) if counts else beliefs
     ratios = np.maximum(arriving, least, out=arriving)
     if smooths and lay.scans:
         # P(state | the next state), on which the last step of a sequence does not depend.
-        steps = over(beliefs.T[lay.columns, None], ratios.T[np.roll(lay.columns, -1), :, None])
-        times(steps, moves.T, out=steps)
-        steps[chain.firsts - 1] = beliefs.T[lay.columns[chain.firsts - 1], None]
+        steps = beliefs.T[lay.columns, None] / ratios.T[np.roll(lay.columns, -1), :, None] * moves.T
+        steps[chain.firsts - 1] = beliefs.T[lay.lasts, None]
         beliefs = _scan(way, steps[::-1])[::-1, 0].T.take(lay.positions, axis=1)
-        over(over(beliefs, plus.reduce(beliefs), out=beliefs), ratios, out=ratios)
+        ratios = beliefs / beliefs.sum(axis=0) / ratios
     for source, target in reversed(lay.links if smooths else []):
         ratio = over(beliefs[:, target], ratios[:, target], out=ratios[:, target])
         times(beliefs[:, source], product(moves, ratio), out=beliefs[:, source])
@@ -130,14 +134,15 @@ def _underflowed(chain: Chain, lay: _Layout, arriving: Floats) -> bool:
 
 
 def viterbi(chain: Chain) -> Ints:
-    lay, moves = _Layout(chain), chain.transition
+    lay, moves = _Layout(chain, BEST), chain.transition
     best = _forward(chain, lay, BEST)[1]
+    states = np.empty(len(lay.codes), np.intp)
+    states[lay.lasts] = best[:, lay.lasts].argmax(axis=0)
     if lay.scans:
         choices = (best.T[lay.columns, None] + moves.T).argmax(axis=2)
-        choices[chain.firsts - 1] = best.T[lay.columns[chain.firsts - 1], None].argmax(axis=2)
+        choices[chain.firsts - 1] = states[lay.lasts, None]
         path = accumulate(choices[::-1].tolist(), lambda after, row: row[after], initial=0)
-        return np.array(list(path))[:0:-1].copy()
-    states = best.argmax(axis=0)
+        return np.array(list(path)[:0:-1], np.intp)
     for source, target in reversed(lay.links):
         states[source] = (best[:, source] + moves.take(states[target], axis=1)).argmax(axis=0)
     return np.asarray(states[lay.columns])

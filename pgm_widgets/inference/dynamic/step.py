@@ -23,6 +23,7 @@ from ...core.arrays import Floats, log
 from ...core.errors import TooLarge
 from ...core.factors import FactorGraph, Scope
 from ...core.messages import say
+from ..chains.chain import LOWEST
 from ..exact.algebra import LOG, MAX, SUM, Algebra
 from ..exact.plan import Plan, Problem
 from ..exact.planner import MAX_BYTES, Planner
@@ -30,7 +31,6 @@ from ..exact.sweep import MemoryLayout
 
 SAFE_LOG = -600.0
 """A product whose log is above this has not underflowed, and its reciprocal will not overflow."""
-LOWEST = -1e300
 
 _BATCHES, _BATCH_CELLS = (16, 256, 2048), 2**20
 

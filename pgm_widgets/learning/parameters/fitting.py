@@ -91,26 +91,25 @@ class Fit(Tabular):
         return uniform | inferred_tables(model)
 
     def _headline(self) -> str:
-        fields = {"rows": len(self.data), "method": self.method, "score": self.log_likelihood}
+        rows = tr_n("{count:,} row", "{count:,} rows", len(self.data))
+        fields = {"rows": rows, "method": self.method, "score": self.log_likelihood}
         if self.method == "counting":
-            return tr("Fitted to {rows:,} rows by counting; log-likelihood {score:,.2f}", **fields)
+            return tr("Fitted to {rows} by counting; log-likelihood {score:,.2f}", **fields)
         if self.method == _LEAST_SQUARES:
-            return tr(
-                "Fitted to {rows:,} rows by least squares; log-likelihood {score:,.2f}", **fields
-            )
+            return tr("Fitted to {rows} by least squares; log-likelihood {score:,.2f}", **fields)
         if self.converged:
             return tr(
-                "Fitted to {rows:,} rows by {method} (converged); log-likelihood {score:,.2f}",
+                "Fitted to {rows} by {method} (converged); log-likelihood {score:,.2f}",
                 **fields,
             )
         if self.ending == "limit":
             return tr(
-                "Fitted to {rows:,} rows by {method} (NOT converged: raise max_iterations); "
+                "Fitted to {rows} by {method} (NOT converged: raise max_iterations); "
                 "log-likelihood {score:,.2f}",
                 **fields,
             )
         return tr(
-            "Fitted to {rows:,} rows by {method} (NOT converged: interrupted, and this is the "
+            "Fitted to {rows} by {method} (NOT converged: interrupted, and this is the "
             "best so far); log-likelihood {score:,.2f}",
             **fields,
         )

@@ -61,6 +61,9 @@ class Compiled:
         last = max(model.max_lag, 1)
         self.steps = [self._step(t) for t in range(last, -1, -1)][::-1]
 
+    def __reduce__(self) -> tuple[type, tuple[Template]]:
+        return Compiled, (self._model,)  # So that a tracker can be pickled, without the plans.
+
     def _crossing(self, step: int) -> list[tuple[str, int]]:
         """What comes into a step, as nodes and lags. The static ones are first."""
         earlier = [(n, k + 1) for n, reach in self._reach.items() for k in range(min(reach, step))]

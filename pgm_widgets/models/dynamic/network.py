@@ -224,6 +224,13 @@ class DynamicNet(Template):
             weights: A positive number for each: how many times it counts.
             time: The column that numbers the steps, as for `filter`.
         """
+        if isinstance(sequences, str | Mapping) or hasattr(sequences, "columns"):
+            raise PGMError(
+                say(
+                    "not_a_batch",
+                    "This takes a list of sequences, but got a single one. Write [sequence].",
+                )
+            )
         compiled, every = self.compiled, [read_rows(self, rows, time) for rows in sequences]
         shares = np.ones(len(every)) if weights is None else as_weights(weights, tr("The weights"))
         if shares.shape != (len(every),) or not shares.all():

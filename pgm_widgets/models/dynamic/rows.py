@@ -6,6 +6,7 @@ history: it is known from step 0, and counts once however many rows repeat it.
 """
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from datetime import date
@@ -37,6 +38,7 @@ Row: TypeAlias = Mapping[Any, object]
 """The findings of one step, by node. None and NaN are gaps."""
 
 _SOFT = (SoftFinding, OneOf, Between)
+_DATE_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
 
 
 class CodedRows(NamedTuple):
@@ -198,6 +200,8 @@ def _frame_columns(
 ) -> tuple[dict[str, list[Any]], dict[str, Any], Any, int]:
     if time is not None and time in frame.index.names and time not in frame.columns:
         frame = frame.reset_index(time)
+    if time is None:
+        check_in_order(frame.index)
     names = check_columns(list(map(str, frame.columns)), domain, time)
     frame = frame.set_axis(list(map(str, frame.columns)), axis=1)
     cells = {
@@ -208,6 +212,18 @@ def _frame_columns(
     plain = frame[[name for name in names if name not in cells]]
     coded = step_reader().step_columns(plain, domain, None)[0] if plain.size else {}
     return cells, coded, frame[time].tolist() if time else None, len(frame)
+
+
+def check_in_order(index: Any) -> None:
+    """Rows are steps in the order given, which a frame's index of dates must not contradict."""
+    if hasattr(index, "year") and not index.is_monotonic_increasing:
+        raise PGMError(
+            say(
+                "ambiguous_step",
+                "The rows are not in the order of the dates in their index. Sort them, or give "
+                "the index a name and pass it as time=.",
+            )
+        )
 
 
 def _keyed(row: object) -> dict[str, object]:
@@ -302,6 +318,19 @@ def step_numbers(times: Sequence[Any], column: str, unit: str) -> tuple[Ints, An
     return numbers, index
 
 
+def check_not_dates(numbers: Ints, jumps: Ints, column: str) -> None:
+    """Refuse numbers like 20240131 where a month's end would be taken for many missing steps."""
+    if jumps.max(initial=0) > 31 and all(_DATE_DIGITS.fullmatch(str(n)) for n in numbers):
+        raise PGMError(
+            say(
+                "ambiguous_step",
+                "The numbers in {column!r} look like dates, which are not one apart from a month "
+                "or a year to the next. Make dates of them, or number the steps from 0.",
+                column=column,
+            )
+        )
+
+
 def _counted_steps(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
     pandas = sys.modules.get("pandas")
     freq = times[0].freq if pandas and isinstance(times[0], pandas.Period) else None
@@ -325,6 +354,8 @@ def _counted_steps(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
         )
 
     numbers = np.array([number(row, time) for row, time in enumerate(times)])
+    if freq is None:
+        check_not_dates(numbers, np.diff(np.sort(numbers)), column)
     low, high = int(numbers.min()), int(numbers.max())
     check_held(high - low + 1, 1)
     if pandas and freq is not None:

@@ -24,7 +24,8 @@ from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_later, tr_n
 from ...core.progress import Interruptible
 from ...core.variable import Variable, as_labels
-from ...inference.chains import Chain, expectations
+from ...inference.chains import expectations
+from ...inference.chains.chain import Chain
 from ..conditional import table_shape
 from .inputs import GAP, Codebook, as_tagged, encode_paths, labels_in, lengths_of
 from .model import check_table_name, solve

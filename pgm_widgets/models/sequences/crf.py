@@ -22,7 +22,7 @@ from ...core.labelled import row_by_label
 from ...core.messages import say, tr, tr_n
 from ...core.table import Table
 from ...core.variable import StateValue, Variable
-from ...inference.chains import Chain, bounds_of, path_scores
+from ...inference.chains.chain import Chain, bounds_of, path_scores
 from ..conditional import by_label
 from ..estimator import Estimator, accuracy, check_same_rows
 from .crf_training import Loss, Training, train

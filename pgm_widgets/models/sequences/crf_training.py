@@ -12,7 +12,8 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.messages import tr
 from ...core.progress import Interruptible
-from ...inference.chains import Chain, expectations
+from ...inference.chains import expectations
+from ...inference.chains.chain import Chain
 from ...inference.threads import one_blas_thread
 
 # Gains are averaged over this many rounds, since one short step proves nothing.

@@ -16,7 +16,7 @@ from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_n
 from ...core.table import Table
 from ...core.variable import Variable
-from ...inference.chains import Chain, bounds_of
+from ...inference.chains.chain import Chain, bounds_of
 from ..conditional import as_conditional, by_label
 from .baum_welch import EMSettings, HMMFit
 from .gaussian_fitting import fit_normals, starting_tables

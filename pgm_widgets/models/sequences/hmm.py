@@ -16,7 +16,7 @@ from ...core.errors import PGMError, TooLarge
 from ...core.messages import say, tr, tr_n
 from ...core.table import Table
 from ...core.variable import Variable
-from ...inference.chains import Chain, bounds_of
+from ...inference.chains.chain import Chain, bounds_of
 from ..bayes_net import BayesNet
 from ..conditional import as_conditional, by_label, table_shape
 from ..family import Family

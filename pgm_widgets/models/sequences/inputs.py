@@ -16,7 +16,7 @@ from ...core.errors import PGMError, TooLarge, UnknownName, unknown_name
 from ...core.messages import say, say_n, tr, tr_later, tr_n
 from ...core.table import Table
 from ...core.variable import Variable, as_label
-from ...inference.chains import DeadEnd, bounds_of
+from ...inference.chains.chain import DeadEnd, bounds_of
 from ..estimator import check_same_rows
 
 GAP = -1

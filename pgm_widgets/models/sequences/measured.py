@@ -12,7 +12,7 @@ from ...core.labelled import has_labels
 from ...core.messages import say, tr_later
 from ...core.table import Table
 from ...core.variable import Variable
-from ...inference.chains import DeadEnd
+from ...inference.chains.chain import DeadEnd
 from .inputs import as_sequence, is_gap, place
 
 LARGEST = 1e50
@@ -54,6 +54,17 @@ def as_steps(sequence: Any, names: Sequence[str] | None, width: int | None) -> F
         sequence = sequence.to_numpy()
     elif hasattr(sequence, "to_numpy"):
         sequence = sequence.to_numpy()
+    elif hasattr(sequence, "filled"):
+        sequence = sequence.tolist()  # What a masked array hides becomes None.
+    elif isinstance(sequence, list | tuple) and any(
+        hasattr(kind, "iloc") for kind in set(map(type, sequence))
+    ):
+        raise PGMError(
+            say(
+                "labelled_steps",
+                "These steps are pandas rows, whose labels would be lost. Join them in a frame.",
+            )
+        )
     values = _numbers(as_sequence(sequence))
     if values is not None and values.ndim == 1:
         has_none = width and width > 1 and np.isnan(values).all()

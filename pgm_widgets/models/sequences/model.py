@@ -17,7 +17,8 @@ from ...core.errors import ImpossibleEvidence, unknown_name
 from ...core.messages import say, tr
 from ...core.table import Table
 from ...core.variable import Variable
-from ...inference.chains import Chain, DeadEnd, filtered, smoothed, viterbi
+from ...inference.chains import filtered, smoothed, viterbi
+from ...inference.chains.chain import Chain, DeadEnd
 from .inputs import Rows, Steps, as_batch, as_sequence, place
 from .results import Beliefs, Decoding, Reading, Results, StatePath
 

@@ -51,22 +51,21 @@ class Measurements:
 
     def logs(self, tables: NormalTables) -> tuple[Floats, Floats, Floats]:
         """The chain's scores: the last has each step's log density under each state."""
-        scores = np.zeros((len(self.values), len(tables.start))).T
+        scores = np.zeros((len(tables.start), len(self.values)))
         for steps, has, rows in self.groups:
             if tables.is_full:
                 roots = np.linalg.cholesky(tables.covariances[:, has][:, :, has])
                 whiten, widths = np.linalg.inv(roots), np.diagonal(roots, axis1=1, axis2=2)
             else:
                 widths = np.sqrt(tables.covariances[:, has])
+            halves = -0.5 / (np.ones_like(widths) if tables.is_full else widths**2)[:, None]
             peaks = -np.log(widths * math.sqrt(2 * math.pi)).sum(axis=1, keepdims=True)
-            squares = np.empty((len(scores), rows.shape[1]))
+            squares = scores if isinstance(steps, slice) else np.empty((len(scores), len(steps)))
             for block, apart in _differences(rows, tables.means[:, has]):
-                apart = whiten @ apart if tables.is_full else apart / widths[:, :, None]
-                squares[:, block] = np.einsum("kdn,kdn->kn", apart, apart)
-            squares *= -0.5
+                apart = whiten @ apart if tables.is_full else apart
+                np.matmul(halves, np.square(apart, out=apart), out=squares[:, None, block])
             squares += peaks
-            for column, own in zip(scores, squares, strict=True):
-                column[steps] = own
+            scores[:, steps] = squares
         return log(tables.start), log(tables.transition), scores.T
 
     def fitted(self, tables: NormalTables, beliefs: Floats, keep_means: bool) -> list[Floats]:
@@ -84,12 +83,12 @@ class Measurements:
                 second += total[:, :, None] * (old - slopes @ old[:, has])
             for block, apart in _differences(rows, means[:, has]):
                 apart = slopes @ apart if fills else apart
-                weighted = apart * shares[:, None, block]
-                first[:, covered] += weighted.sum(axis=2)
+                own = shares[:, block, None]
+                first[:, covered] += (apart @ own)[:, :, 0]
                 if tables.is_full:
-                    second += weighted @ apart.mT
+                    second += (apart * own.mT) @ apart.mT
                 else:
-                    second[:, has] += np.einsum("kdn,kdn->kd", weighted, apart)
+                    second[:, has] += (np.square(apart, out=apart) @ own)[:, :, 0]
         known = weight > 1e-100
         weight[~known] = 1
         moved = first / weight * (known & (not keep_means))

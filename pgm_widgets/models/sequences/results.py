@@ -12,7 +12,8 @@ from ...core.arrays import Floats, Ints, frozen
 from ...core.display import Tabular, format_number
 from ...core.messages import tr, tr_later
 from ...core.variable import Variable
-from ...inference.chains import Chain, log_partitions, path_scores
+from ...inference.chains import log_partitions
+from ...inference.chains.chain import Chain, path_scores
 from ..series import StateSeries
 
 T = TypeVar("T")
