@@ -128,10 +128,11 @@ def test_huge_weights_do_not_overflow():
 
 
 def test_edits_make_new_models(tagger):
+    before = pw.CRF.from_dict(tagger.to_dict())
     edited = tagger.with_weights({"word=fish": {"NOUN": 50}})
     assert edited.decode(WORDS)[1] == "NOUN"
     assert np.count_nonzero(np.asarray(edited.weights) != np.asarray(tagger.weights)) == 1
-    assert edited.with_table("weights", tagger.weights) == tagger == pw.examples.tagger() != edited
+    assert edited.with_table("weights", tagger.weights) == tagger == before != edited
     assert tagger.with_transition(tagger.transition.to_pandas().iloc[::-1]) == tagger
     assert not np.any(tagger.with_transition(np.zeros((5, 5))).transition.values)
 
