@@ -16,7 +16,7 @@ from .areas.learning import peer_edges, peer_learner
 def main(folder: Path, scratch: Path) -> None:
     frame = pd.read_csv(folder / "sachs_discrete.tsv", sep="\t")
     truth = re.findall(r"(\w+) --> (\w+)", (folder / "sachs_ground_truth.txt").read_text("utf-8"))
-    ours = pw.learn_structure(frame)
+    ours = pw.learn_structure(frame, "hc")
     graphs = [truth, ours.edges, peer_edges(peer_learner(frame, scratch), "hc")]
     print("| Pair | Reference | pgm_widgets | pyAgrum |\n|---|---|---|---|")
     for a, b in sorted({tuple(sorted(edge)) for edges in graphs for edge in edges}):

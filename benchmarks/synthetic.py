@@ -58,3 +58,22 @@ def layered(widths: list[int], states: list[int], most_parents: int, certain: fl
         sure = rng.random((*table.shape[:-1], 1)) < certain
         model = model.with_cpt(name, np.where(sure, table == table.max(-1, keepdims=True), table))
     return model
+
+
+def nearly_deterministic(nodes: int, seed: int) -> pw.BayesNet:
+    """Each node is near the mean of up to three of the ten before it, which misleads a climb."""
+    rng = np.random.default_rng([nodes, seed])
+    parents = [
+        (
+            node - 1 - rng.permutation(min(node, 10))[: rng.choice(4, p=[0.1, 0.3, 0.4, 0.2])]
+        ).tolist()
+        for node in range(nodes)
+    ]
+    model = with_random_tables(parents, rng.integers(2, 5, nodes).tolist(), seed)
+    for name in model.variables:
+        *sizes, states = model.cpt(name).values.shape
+        if sizes:
+            levels = np.meshgrid(*(np.linspace(0, states - 1, k) for k in sizes), indexing="ij")
+            table = np.exp(-((np.arange(states) - np.mean(levels, axis=0)[..., None]) ** 2) / 0.15)
+            model = model.with_cpt(name, table / table.sum(axis=-1, keepdims=True))
+    return model

@@ -10,7 +10,7 @@ from ..core.graphs.graph import Edge
 from ..core.messages import say
 from ..learning.structure.scores import TITLES, ScoreName
 
-SEARCHES = ("hc", "tabu")
+SEARCHES = ("order", "hc", "tabu")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class LearningSettings:
     prior: float = 0.0
     score: ScoreName = "bic"
     ess: float = 1.0
-    method: Literal["hc", "tabu"] = "hc"
+    method: Literal["order", "hc", "tabu"] = "order"
     max_parents: int | None = None
     pinned: frozenset[Edge] = frozenset()
     banned: frozenset[Edge] = frozenset()

@@ -5,6 +5,9 @@ variable? Bit sets answer it fastest, since an AND and a population count handle
 A row that occurs many times is stored once for each binary digit of its count: 5 copies are one
 bit in the words worth 1, and one in the words worth 4. Fractional weights and very wide tables
 are counted row by row instead.
+
+Where rows spread over many cells, most bits of each cell's words are empty. It is then quicker to
+keep a byte for each state of each row, and to add up the rows of each cell.
 """
 
 import math
@@ -32,6 +35,11 @@ FEW_CELLS = 48
 """A table this small is split by all states and cached, once a sixth of them are asked for."""
 MOST_BIT_PASSES = 256
 """Past this many passes over a variable's bits, one pass over its rows is cheaper."""
+MOST_BYTES = 2**26
+BYTE_RUN = 96
+"""So many rows are added at a time, which cannot overflow a byte."""
+WORD_COST, BYTE_COST, CODE_COST = 6, 1, 25
+"""The time to count one word of bits, one byte and one code, relative to each other."""
 
 
 def x_log_x(counts: Floats) -> Floats:
@@ -114,6 +122,39 @@ class _BitTable:
             for row, start, end in zip(found, bounds, bounds[1:], strict=False):
                 np.dot(each[start:end], ones[start:end], row)
             counts[low:high] += found
+
+
+class _ByteTable:
+    """A row of bytes for each row of unweighted data, with a 1 for each of its states."""
+
+    def __init__(self, data: Dataset) -> None:
+        offsets = data.domain.offsets
+        self._rows = np.zeros((len(data), offsets[-1]), np.uint8)
+        starts = np.arange(len(data)) * offsets[-1]
+        for column, first in zip(data.codes, offsets, strict=False):
+            self._rows.ravel()[starts + column + first] = 1
+
+    def count(self, numbers: Ints, totals: Ints) -> Floats:
+        """A row for each cell, and a column for each state, from the rows' cells and their totals.
+
+        Each cell's rows are cut into runs. With the longest runs first, one addition takes the
+        next row of every run that still has one.
+        """
+        order = numbers.astype(np.min_scalar_type(len(totals))).argsort(kind="stable")
+        runs, ends = -(-totals // BYTE_RUN), totals.cumsum()
+        cells, firsts = np.repeat(np.arange(len(totals)), runs), runs.cumsum() - runs
+        starts = (ends - totals)[cells] + (np.arange(len(cells)) - firsts[cells]) * BYTE_RUN
+        lengths = np.minimum(ends[cells] - starts, BYTE_RUN)
+        longest = (-lengths).argsort()
+        unfinished = len(cells) - np.bincount(lengths).cumsum()[:-1]
+        steps = order.take(starts[longest] + np.arange(len(unfinished))[:, None], mode="clip")
+        sums = np.zeros((len(cells), self._rows.shape[1]), np.uint8)
+        for rows, count in zip(steps, unfinished.tolist(), strict=True):
+            sums[:count] += self._rows.take(rows[:count], axis=0)
+        counts = np.zeros((len(totals), sums.shape[1]))
+        wide = np.min_scalar_type(totals.max())
+        counts[runs > 0] = np.add.reduceat(sums[longest.argsort()], firsts[runs > 0], dtype=wide)
+        return counts
 
 
 def _by_binary_digit(data: Dataset) -> tuple[Codes, Floats]:
@@ -203,6 +244,10 @@ class Splitter:
         return _BitTable(self.data)
 
     @cached_property
+    def _bytes(self) -> _ByteTable:
+        return _ByteTable(self.data)
+
+    @cached_property
     def _targets(self) -> list[Bits]:
         """All rows, then each state but a variable's last, which has what the others leave."""
         first = self.offsets[1]
@@ -248,9 +293,8 @@ class Splitter:
         shape = [sizes[variable] for variable in scope]
         smaller = [self._known.get(scope[:at] + scope[at + 1 :]) for at in range(len(scope))]
         counted = [size - (known is not None) for size, known in zip(shape, smaller, strict=True)]
-        if math.prod(counted) * len(self._not_last) > MOST_BIT_PASSES * len(sizes):
-            counts = self._split_by_rows(scope, range(len(sizes)), math.prod(shape))
-            counts = counts.reshape(*shape, -1)
+        if (by_rows := self._by_rows_if_quicker(scope, math.prod(counted))) is not None:
+            counts = by_rows.reshape(*shape, -1)
         else:
             spans = [slice(offsets[v], offsets[v] + n) for v, n in zip(scope, counted, strict=True)]
             found = self._bits.count(spans, self._targets)
@@ -268,6 +312,27 @@ class Splitter:
         while self._known_cells > KNOWN_CELLS:
             self._known_cells -= self._known.pop(next(iter(self._known))).size
         return counts
+
+    def _by_rows_if_quicker(self, scope: Scope, counted: int) -> Floats | None:
+        """Counts by every state, unless bits would take less time over so many of the cells."""
+        data, states = self.data, len(self._not_last) + 1
+        has_bytes = data.weights is None and len(data) * self.offsets[-1] <= MOST_BYTES
+        by_bytes = BYTE_COST * self.offsets[-1] if has_bytes else math.inf
+        by_codes = CODE_COST * len(self.sizes)
+        words = len(data) / 64
+        affordable = len(data) * min(by_bytes, by_codes) / (WORD_COST * states)
+        if counted * words <= affordable:
+            return None
+        cells = math.prod(data.domain.sizes[variable] for variable in scope)
+        numbers = cell_numbers(data, scope)
+        totals = np.bincount(numbers, minlength=cells)
+        # Bits visit only the words in which a cell has some row.
+        visited = -words * np.expm1(totals / -words).sum() * counted / cells
+        if counted <= MOST_BIT_PASSES and visited <= affordable:
+            return None
+        if by_bytes < by_codes:
+            return self._bytes.count(numbers, totals)
+        return self._split_by_rows(scope, range(len(self.sizes)), cells)
 
     def _split_by_rows(self, scope: Sequence[int], others: Sequence[int], cells: int) -> Floats:
         data = self.data

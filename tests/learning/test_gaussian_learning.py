@@ -89,7 +89,7 @@ def test_the_conditional_gaussian_bic_and_every_way_to_it():
             np.testing.assert_allclose(gains, [local[parents ^ {o}] - own for o in others])
 
 
-@pytest.mark.parametrize("method", ["hc", "tabu", "chow-liu"])
+@pytest.mark.parametrize("method", ["order", "hc", "tabu", "chow-liu"])
 def test_structure_is_found_in_any_order_and_units(method):
     frame = table()
     learned = pw.learn_structure(frame, method, **GAUSSIAN)

@@ -234,7 +234,7 @@ def test_columns_lagged_by_hand_still_make_a_bayes_net():
     assert isinstance(pw.fit(RAIN, rows).model, pw.BayesNet)
 
 
-@pytest.mark.parametrize("method", ["hc", "tabu"])
+@pytest.mark.parametrize("method", ["order", "hc", "tabu"])
 def test_the_search_recovers_a_known_template(method):
     panel = PUMPS.sample(12, sequences=300, seed=7)
     options = {**KEYS, "lags": 2, "static": "Site"}

@@ -15,7 +15,7 @@ from pgm_widgets.learning import counts
 from pgm_widgets.learning.structure import moves, pc, reorder
 from tests.support import ROOT, random_bayes_net, shared
 
-METHODS = ["hc", "tabu", "pc", "chow-liu"]
+METHODS = ["order", "hc", "tabu", "pc", "chow-liu"]
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,15 @@ def students():
 
 
 @pytest.mark.parametrize(
-    ("method", "score"), [("hc", "bic"), ("hc", "bdeu"), ("tabu", "bic"), ("pc", "bic")]
+    ("method", "score"),
+    [
+        ("order", "bic"),
+        ("order", "bdeu"),
+        ("hc", "bic"),
+        ("hc", "bdeu"),
+        ("tabu", "bic"),
+        ("pc", "bic"),
+    ],
 )
 def test_the_true_class_is_recovered(method, score, students):
     truth = pw.examples.extended_student()
@@ -45,11 +53,11 @@ def test_gaps_neither_hide_edges_nor_make_them(seed):
         assert (learned.fit.method, len(learned.fit.data)) == ("EM", 4000)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(16))
 def test_moves_replay_with_their_scores_to_a_local_best(seed, monkeypatch):
     monkeypatch.setattr(reorder, "MOST_CELLS", [2**16, 40][seed % 2])
     truth = random_bayes_net(np.random.default_rng(seed), nodes=9)
-    frame, method = truth.sample(1500, seed=seed), ["hc", "tabu"][seed > 6]
+    frame, method = truth.sample(1500, seed=seed), ["hc", "tabu", "order"][(seed > 6) + (seed > 9)]
     learned = pw.learn_structure(frame, method, start="V0 -> V1 -> V2")
     fresh = pw.Scorer(frame)
     scores = [fresh.score(learned.edges_after(n)) for n in range(len(learned.moves) + 1)]
@@ -60,11 +68,12 @@ def test_moves_replay_with_their_scores_to_a_local_best(seed, monkeypatch):
     assert fresh.best_moves(learned)[0].gain < 1e-6
 
 
-def test_reordering_escapes_what_single_edits_cannot():
+@pytest.mark.parametrize("method", ["order", "hc"])
+def test_reordering_escapes_what_single_edits_cannot(method):
     frame = pw.examples.sprinkler().sample(5000, seed=0)
     stuck = "Wet -> Rain; Wet -> Sprinkler; Rain -> Sprinkler; Rain -> Cloudy; Sprinkler -> Cloudy"
     assert pw.Scorer(frame).best_moves(stuck)[0].gain < 1e-6
-    learned = pw.learn_structure(frame, start=stuck)
+    learned = pw.learn_structure(frame, method, start=stuck)
     assert learned.moves[0].kind == "reorder"
     assert pw.i_equivalent(learned.model, pw.examples.sprinkler())
 

@@ -103,7 +103,7 @@ def test_scores_and_best_moves_ignore_names_and_orders(gaps, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("method", ["hc", "tabu", "pc", "chow-liu", "tan"])
+@pytest.mark.parametrize("method", ["order", "hc", "tabu", "pc", "chow-liu", "tan"])
 @pytest.mark.parametrize("case", ["whole", "few", "gaps", "weights", "constrained"])
 def test_structure_ignores_names_and_orders(case, method, seed):
     truth, frame = sampled(seed, 8, 40 if case == "few" else 400, 0.1 * (case == "gaps"))
@@ -118,7 +118,7 @@ def test_structure_ignores_names_and_orders(case, method, seed):
         if case == "constrained":
             tiers = [[names["V0"], names["V1"]], [names["V6"], names["V7"]]]
             options |= {"tiers": tiers, "max_parents": 2, "required": [(names["V5"], names["V2"])]}
-            if method in ("hc", "tabu"):
+            if method in ("order", "hc", "tabu"):
                 options["start"] = [(names[a], names[b]) for a, b in truth.edges]
         return pw.learn_structure(rows, method, **options)
 
@@ -154,7 +154,7 @@ def test_the_bootstrap_ignores_names_and_orders(seed):
     assert set(other.edges()) == disguise.edges(plain.edges())
 
 
-@pytest.mark.parametrize("method", ["hc", "tabu", "chow-liu"])
+@pytest.mark.parametrize("method", ["order", "hc", "tabu", "chow-liu"])
 def test_edges_that_copies_of_a_column_tie_for_are_undetermined(method):
     frame = pw.examples.sprinkler().sample(3000, seed=0)
     learned = pw.learn_structure(frame.assign(Copy=frame.Rain), method)

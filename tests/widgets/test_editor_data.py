@@ -508,7 +508,7 @@ def test_a_bootstrap_outlives_a_change_of_score(frame, monkeypatch):
     _, page = opened(data=frame)
     found = page.call("edge_confidence", more=True)
     for score, done in [("aic", 0), ("bic", 1)]:
-        page.call("set_learning", score=score, method="hc", prior=0, max_parents=None)
+        page.call("set_learning", score=score, method="order", prior=0, max_parents=None)
         assert page.call("edge_confidence", more=False)["done"] == done
     assert page.call("edge_confidence", more=False) == found
 

@@ -48,7 +48,7 @@ class BayesNetClassifier(Classifier):
     After `fit`, `remarks_` says what the table reader changed, and `network()` is the model.
 
     Args:
-        structure: "naive", "tan", "learned" (hill climbing under BIC), graph text, or a BayesNet
+        structure: "naive", "tan", "learned" (a search under BIC), graph text, or a BayesNet
             whose tables are then fitted anew.
         prior: The pseudo-count of each cell.
         bins: How numbers are cut in `fit`, as in `read_table`. The same cuts are used to predict.

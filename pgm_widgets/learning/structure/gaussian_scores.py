@@ -229,6 +229,11 @@ class GaussianScores(Scores):
             raise self._unfit(child, parents)
         return score
 
+    def can_have(self, child: int, parents: Scope) -> bool:
+        if self.domain.sizes[child]:
+            return not self._split(parents)[1] and super().can_have(child, parents)
+        return self._of_family(child, parents) > -math.inf
+
     def _unfit(self, child: int, parents: Scope) -> PGMError:
         name, (switches, columns) = self.domain.names[child], self._split(parents)
         if not self._fits_in_equation(switches, len(columns)):

@@ -36,11 +36,11 @@ from .scorer import Scorer
 
 def check_search(method: str, data: object, numeric: Numeric) -> None:
     check_bins(numeric)
-    if method not in ("hc", "tabu"):
+    if method not in ("order", "hc", "tabu"):
         raise PGMError(
             say(
                 "conflicting_arguments",
-                "Structure in time is learned by 'hc' or 'tabu', not by {method!r}.",
+                "Structure in time is learned by 'order', 'hc' or 'tabu', not by {method!r}.",
                 method=method,
             )
         )

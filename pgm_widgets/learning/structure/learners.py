@@ -28,6 +28,7 @@ from .constraints import Constraints, GraphSource, arc_matrix, graph_of
 from .lagged import Windows, check_search, with_lags
 from .learned import Learned
 from .moves import Move, SearchState
+from .orders import order_search
 from .pc import PC
 from .reorder import Reorderer
 from .scorer import Scorer
@@ -36,16 +37,18 @@ from .search import hill_climb, tabu_search
 from .trees import best_tree
 
 MethodName: TypeAlias = Literal[
-    "hc", "tabu", "pc", "chow-liu", "tan", "hill-climbing", "pc-stable", "tree", "chowliu"
+    "order", "hc", "tabu", "pc", "chow-liu", "tan", "hill-climbing", "pc-stable", "tree", "chowliu"
 ]
 
 METHODS = {
+    "order": tr_later("Order search"),
     "hc": tr_later("Hill climbing"),
     "tabu": tr_later("Tabu search"),
     "pc": tr_later("PC-stable"),
     "chow-liu": tr_later("Chow-Liu tree"),
     "tan": tr_later("Tree-augmented naive Bayes"),
 }
+_SEARCHES = {"order": order_search, "hc": hill_climb, "tabu": tabu_search}
 _ALIASES = {"pc-stable": "pc", "tree": "chow-liu", "chowliu": "chow-liu", "hill-climbing": "hc"}
 
 
@@ -59,7 +62,7 @@ class _Found(NamedTuple):
 
 def learn_structure(
     data: TableSource | Scorer,
-    method: MethodName = "hc",
+    method: MethodName = "order",
     score: ScoreName | None = None,
     *,
     required: GraphSource = (),
@@ -88,8 +91,8 @@ def learn_structure(
 
     Args:
         data: A path, a frame, a Dataset or a Scorer.
-        method: "hc" or "tabu" (search), "pc" (tests of independence), "chow-liu" (a tree) or
-            "tan" (a tree under a class).
+        method: "order" (a search over orders of the variables), "hc" (hill climbing), "tabu",
+            "pc" (tests of independence), "chow-liu" (a tree) or "tan" (a tree under a class).
         score: "bic" (the default), "aic", "loglik" or "bdeu".
         required: Edges that the graph must have, as text or pairs.
         forbidden: Edges that it must not have. "A -- B" forbids both directions.
@@ -108,7 +111,7 @@ def learn_structure(
             The method "pc" and the score "bdeu" need bins.
         seed: Fixes the draws that fill gaps, and the search's random choices.
         sequence: The column that says which sequence of a panel a row is in, as for `fit`. With
-            this or any of the next three, "hc" or "tabu" learns a DynamicNet, and constraints
+            this or any of the next three, a search learns a DynamicNet, and constraints
             name an earlier step like `Rain[t-1]`. Tiers order only the edges within a step.
         time: The column that orders the steps, as for `fit`.
         lags: The longest lag to try, 1 by default, or a list of just those to try.
@@ -129,7 +132,7 @@ def learn_structure(
         complaint = say("unknown_option", "There is no method {name!r}.", name=method)
         raise unknown_name(complaint, method, METHODS)
     for name, value, methods in [
-        ("start", start, ["hc", "tabu"]),
+        ("start", start, list(_SEARCHES)),
         ("target", target, ["tan"]),
         ("root", root, ["chow-liu", "tan"]),
     ]:
@@ -160,8 +163,8 @@ def learn_structure(
         raise PGMError(
             say(
                 "numeric_variable",
-                "The method 'pc' tests counts, and {variable} is numeric. Use 'hc', 'tabu', "
-                "'chow-liu' or 'tan', or use bins.",
+                "The method 'pc' tests counts, and {variable} is numeric. Use another method, "
+                "or use bins.",
                 variable=domain.numeric[0],
             )
         )
@@ -172,7 +175,7 @@ def learn_structure(
     if domain.numeric:
         _check_directions(constraints, start, target)
     first = constraints.start_from(start, scorer.families)
-    if key in ("hc", "tabu"):
+    if key in _SEARCHES:
         found = _search(SearchState(scorer.families, constraints, first), key, seed)
     elif key == "pc":
         found = _by_tests(scorer, constraints, alpha, max_given)
@@ -191,7 +194,7 @@ def learn_structure(
         graph=graph,
         reversible=undetermined,
         undetermined=tuple(dict.fromkeys([*undetermined, *movable])),
-        start=graph_of(domain, first if key in ("hc", "tabu") else found.arcs),
+        start=graph_of(domain, first if key in _SEARCHES else found.arcs),
         moves=found.moves,
         interrupted=found.interrupted,
         prior=prior,
@@ -282,9 +285,7 @@ def _search(position: SearchState, method: str, seed: int) -> _Found:
     best = [(position.score, 0, position.arcs.copy())]
 
     def work() -> Iterator[None]:
-        for move in (hill_climb if method == "hc" else tabu_search)(
-            position, Reorderer(position, seed)
-        ):
+        for move in _SEARCHES[method](position, Reorderer(position, seed)):
             moves.append(move)
             if move.score > best[0][0] + position.tolerance and move.gain > position.tolerance:
                 best[0] = move.score, len(moves), position.arcs.copy()

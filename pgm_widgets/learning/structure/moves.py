@@ -44,6 +44,13 @@ class Move(NamedTuple):
         if self.kind == "reverse":
             return tr("reverse {parent} -> {child}", parent=self.parent, child=self.child)
         turned = sum(edge[::-1] in self.added for edge in self.removed)
+        if len(self.added) > turned:
+            return tr(
+                "reorder: reverse {reversed}, remove {removed} and add {added} at once",
+                reversed=turned,
+                removed=len(self.removed) - turned,
+                added=len(self.added) - turned,
+            )
         return tr(
             "reorder: reverse {reversed} and remove {removed} at once",
             reversed=turned,

@@ -7,6 +7,7 @@ score every subset of them, and move nodes through the order while that gains.
 """
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -36,9 +37,17 @@ class Choices(NamedTuple):
             subset = (subset - earlier) & earlier  # The next subset of the earlier ones.
         return [*self.fixed, *(node for node, bit in self.bits.items() if subset & bit)]
 
+    def unbeaten(self) -> Iterator[tuple[list[int], float]]:
+        """Each set of parents that scores as well as all its parts, with its score."""
+        for subset in np.flatnonzero(self.scores >= self.best_within).tolist():
+            chosen = {node for node, bit in self.bits.items() if subset & bit}
+            yield [*chosen.union(self.fixed)], self.scores.item(subset)
 
-Tie: TypeAlias = tuple[int, int, int, bool, bool]
-"""A neighbour, its bit among the node's candidates and the node's among its own, and whether it
+
+BestWithin: TypeAlias = Sequence[float] | Mapping[int, float]
+"""By the bits of some candidates, a node's best score with parents among them."""
+Tie: TypeAlias = tuple[int, int, bool, bool]
+"""A neighbour's bit among the node's candidates and the node's among its own, and whether it
 must stay before the node, or after."""
 
 
@@ -51,27 +60,17 @@ class Reorderer:
     def better_graph(self) -> Bools | None:
         """A graph with a higher score and no new pair of neighbours, if one is found."""
         position, count = self.position, len(self.nodes)
-        around: list[list[int]] = [[] for _ in range(count)]
-        for node, other in np.argwhere((position.arcs | position.arcs.T)[:, self.nodes]).tolist():
-            around[node].append(self.nodes[other])
-        choices = [self._choices(node, around[node]) for node in range(count)]
-        bits = [each.bits for each in choices]
-        ties = [
-            [
-                (u, bits[v].get(u, 0), bits[u].get(v, 0), u in own.fixed, v in choices[u].fixed)
-                for u in around[v]
-            ]
-            for v, own in enumerate(choices)
-        ]
+        choices = [self.choices(node, around) for node, around in enumerate(self.neighbours())]
+        bits, fixed = [each.bits for each in choices], [each.fixed for each in choices]
         best = [each.best_within for each in choices]
         depths = position.depths().astype(float).tolist()
-        total, earlier = self._climbed(list(depths), bits, ties, best)
+        total, earlier = self.climbed(list(depths), bits, fixed, best, IDLE_SWEEPS)
         # Only the best order nearby is found, so a small graph also tries some from far away.
         for number in range(FRESH_PLACES // count):
             if total > position.score + count * position.tolerance:
                 break
-            places = self._fresh_places(choices, depths, turned=not number)
-            total, earlier = self._climbed(places, bits, ties, best)
+            places = self.fresh_places(fixed, depths, turned=not number)
+            total, earlier = self.climbed(places, bits, fixed, best, IDLE_SWEEPS)
         if not total > position.score + count * position.tolerance:
             return None
         arcs = np.zeros_like(position.arcs)
@@ -79,74 +78,106 @@ class Reorderer:
             arcs[choices[node].parents(earlier[node], position.tolerance / 2), node] = True
         return arcs
 
-    def _climbed(
+    def neighbours(self) -> list[list[int]]:
+        """Each node's parents and children, in the data's order."""
+        arcs = self.position.arcs
+        around: list[list[int]] = [[] for _ in self.nodes]
+        for node, other in np.argwhere((arcs | arcs.T)[:, self.nodes]).tolist():
+            around[node].append(self.nodes[other])
+        return around
+
+    def climbed(
         self,
         places: list[float],
         bits: list[dict[int, int]],
-        ties: list[list[Tie]],
-        best: list[list[float]],
+        fixed: list[tuple[int, ...]],
+        best: Sequence[BestWithin],
+        idle_sweeps: int,
     ) -> tuple[float, list[int]]:
-        """The score of the order that moves lead to, and each node's earlier candidates in it."""
+        """Change `places` until so many sweeps of moves gain nothing.
+
+        It returns the order's score, and each node's earlier candidates in it.
+        """
+        around = [{*own, *kept} for own, kept in zip(bits, fixed, strict=True)]
+        for node, others in enumerate(around):
+            for other in others:
+                around[other].add(node)
+        ties = [
+            {
+                u: (bits[v].get(u, 0), bits[u].get(v, 0), u in fixed[v], v in fixed[u])
+                for u in others
+            }
+            for v, others in enumerate(around)
+        ]
+        moving = [(v, list(around[v]), ties[v]) for v in self.nodes if around[v]]
+        self._rank(places)
         earlier = [
             sum([b for u, b in own.items() if places[u] < places[v]]) for v, own in enumerate(bits)
         ]
         idle = 0
-        while idle < IDLE_SWEEPS:
-            for rank, node in enumerate(sorted(self.nodes, key=places.__getitem__)):
-                places[node] = rank
-            gains = [self._move(v, ties[v], best, earlier, places) for v in self.nodes if ties[v]]
+        while idle < idle_sweeps:
+            gains = [self._move(*each, best, earlier, places) for each in moving]
+            self._rank(places)
             idle = 0 if any(gains) else idle + 1
         return math.fsum(best[node][earlier[node]] for node in self.nodes), earlier
 
-    def _fresh_places(
-        self, choices: list[Choices], depths: list[float], turned: bool
+    def _rank(self, places: list[float]) -> None:
+        for rank, node in enumerate(sorted(self.nodes, key=places.__getitem__)):
+            places[node] = rank
+
+    def fresh_places(
+        self, fixed: list[tuple[int, ...]], depths: list[float], turned: bool
     ) -> list[float]:
         """The present order turned round, or a random one, with fixed parents still first."""
         places = [0.0] * len(depths)
         for node in sorted(self.nodes, key=depths.__getitem__):
             wanted = self.random() - turned * depths[node]
-            after = (places[parent] + self.random() for parent in choices[node].fixed)
+            after = (places[parent] + self.random() for parent in fixed[node])
             places[node] = max([wanted, *after])
         return places
 
     def _move(
         self,
         node: int,
-        ties: list[Tie],
-        best: list[list[float]],
+        around: list[int],
+        ties: dict[int, Tie],
+        best: Sequence[BestWithin],
         earlier: list[int],
         places: list[float],
     ) -> bool:
         """Put a node in the best gap between its neighbours, or any as good. Did that gain?"""
-        if len(ties) > 1:
-            ties.sort(key=lambda tie: places[tie[0]])
+        around.sort(key=places.__getitem__)
         own, here, mask, others, now = best[node], places[node], 0, 0.0, 0
-        totals, masks = [own[0]], [0]
-        for other, bit, back, stays_before, stays_after in ties:
+        totals, masks = [mine := own[0]], [0]
+        for other in around:
+            bit, back, stays_before, stays_after = ties[other]
             if stays_after:
                 break
-            mask |= bit
-            theirs, scores = earlier[other], best[other]
-            others += scores[theirs & ~back] - scores[theirs | back]
+            if bit:
+                mine = own[mask := mask | bit]
+            if back:
+                theirs, scores = earlier[other] | back, best[other]
+                others += scores[theirs ^ back] - scores[theirs]
             if stays_before:
                 totals = [-math.inf] * len(totals)
-            totals.append(own[mask] + others)
+            totals.append(mine + others)
             masks.append(mask)
-            now += places[other] < here
+            if places[other] < here:
+                now += 1
         enough = max(totals) - self.position.tolerance
         gaps = [at for at, total in enumerate(totals) if total >= enough]
         gap = gaps[int(self.random() * len(gaps))]
-        low = places[ties[gap - 1][0]] if gap else places[ties[0][0]] - len(places)
-        high = places[ties[gap][0]] if gap < len(ties) else low + len(places)
+        low = places[around[gap - 1]] if gap else places[around[0]] - len(places)
+        high = places[around[gap]] if gap < len(around) else low + len(places)
         place = low + (high - low) * self.random()
         if not low < place < high:
             return False
         places[node], earlier[node] = place, masks[gap]
-        for other, _, back, _, _ in ties[gap:now] or ties[now:gap]:
-            earlier[other] ^= back
+        for other in around[gap:now] or around[now:gap]:
+            earlier[other] ^= ties[other][1]
         return totals[now] < enough
 
-    def _choices(self, node: int, neighbours: list[int]) -> Choices:
+    def choices(self, node: int, neighbours: list[int]) -> Choices:
         position = self.position
         constraints, families = position.constraints, position.families
         sizes = families.sizes

@@ -16,7 +16,7 @@ from typing import Any, Literal, Protocol, TypeAlias, cast
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, frozen
+from ...core.arrays import Bools, Floats, Ints, frozen
 from ...core.errors import PGMError, unknown_name
 from ...core.messages import say, shown, tr_later
 from ...core.variable import Domain
@@ -29,7 +29,8 @@ TITLES = {"loglik": tr_later("log-likelihood"), "aic": "AIC", "bic": "BIC", "bde
 _ALIASES = {"ll": "loglik", "loglikelihood": "loglik", "mdl": "bic"}
 MOST_CELLS = 2**16
 """Search never makes a table larger than this."""
-BATCH_CELLS = 2**21
+FEW_CELLS, BATCH_CELLS = 2**15, 2**21
+"""Where a family's extensions have more than a few cells, those that must lose are left out."""
 CACHED_GAINS = 2**23
 
 
@@ -162,6 +163,10 @@ class Scores(ABC):
     def subsets(self, child: int, candidates: tuple[int, ...]) -> Floats:
         """The score with each subset as parents, numbered with the last as the lowest bit."""
 
+    def can_have(self, child: int, parents: tuple[int, ...]) -> bool:
+        """Whether a search may give a node these parents."""
+        return math.prod(self.sizes[each] for each in (child, *parents)) <= MOST_CELLS
+
     def toggles(self, child: int, parents: tuple[int, ...]) -> tuple[float, Floats]:
         """The family's score, and the gain from adding or dropping each variable as a parent."""
         if (child, parents) not in self._toggled:
@@ -208,18 +213,31 @@ class FamilyScores(Scores):
         scope, sizes = (*parents, child), self.splitter.sizes
         shape = [self.domain.sizes[variable] for variable in scope]
         cells = math.prod(shape)
-        if cells * self.splitter.offsets[-1] <= BATCH_CELLS:
+        wanted, table = sizes * cells <= MOST_CELLS, None
+        if (work := cells * self.splitter.offsets[-1]) > FEW_CELLS:
+            table = self._table(child, parents)
+            wanted &= self._could_gain(table)
+        if table is None or (work <= BATCH_CELLS and 2 * sizes[wanted].sum() > sizes.sum()):
             counts = self.splitter.split(scope)
             table = counts[:, : sizes[0]].sum(axis=1).reshape(shape)
             scores = self.score.of_extensions(counts.reshape(-1, shape[-1], counts.shape[1]), sizes)
         else:
-            table, scores = self._table(child, parents), np.empty(len(sizes))
-            for other in np.flatnonzero(sizes * cells <= MOST_CELLS).tolist():
-                counts = self.splitter.split(scope, [other]).reshape(-1, shape[-1], sizes[other])
-                scores[other] = self.score.of_extensions(counts, sizes[[other]])[0]
-        scores[sizes * cells > MOST_CELLS] = scores[child] = -np.inf
+            scores, others = np.empty(len(sizes)), np.flatnonzero(wanted)
+            for start in range(0, len(others), step := BATCH_CELLS // MOST_CELLS):
+                some = others[start : start + step]
+                counts = self.splitter.split(scope, some.tolist())
+                counts = counts.reshape(-1, shape[-1], counts.shape[1])
+                scores[some] = self.score.of_extensions(counts, sizes[some])
+        scores[~wanted] = scores[child] = -np.inf
         for axis, parent in enumerate(parents):
             fewer = parents[:axis] + parents[axis + 1 :]
             scores[parent] = self.local(child, fewer, np.add.reduce(table, axis))
         local = self.local(child, parents, table)
         return local, frozen(scores - local)
+
+    def _could_gain(self, table: Floats) -> Bools:
+        """The further parents whose parameters cost less than a perfect fit would gain."""
+        rows = table.reshape(-1, table.shape[-1])
+        unexplained = x_log_x(rows.sum(axis=1)).sum() - x_log_x(rows).sum()
+        cost = self.score.price * (rows.size - len(rows)) * (self.splitter.sizes - 1)
+        return np.asarray(cost <= max(unexplained, 0) + 1e-6)

@@ -116,6 +116,7 @@ function LinkedPanel() {
             label={t("Search method")}
             value={settings.method}
             options={[
+              ["order", t("Order search")],
               ["hc", t("Hill climbing")],
               ["tabu", t("Tabu search")],
             ]}
