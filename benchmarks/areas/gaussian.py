@@ -187,8 +187,8 @@ def pgmpy_search(frame: Any) -> tuple[float, list[tuple[str, ...]]]:
 
 
 def search(name: str, frame: Any, seconds: float, edges: Any, peer: str) -> Row:
-    learned = pw.learn_structure(frame, numeric="gaussian")
-    ours = cpu_seconds(lambda: pw.learn_structure(frame, numeric="gaussian"))
+    learned = pw.learn_structure(frame, "hc", numeric="gaussian")
+    ours = cpu_seconds(lambda: pw.learn_structure(frame, "hc", numeric="gaussian"))
     remark = f"BIC {learned.score:,.0f} against {learned.scorer.score(edges):,.0f}"
     return Row(
         f"Gaussian hill climbing, {peer}", f"{name}, {ROWS:,} rows", ours, seconds, peer, remark

@@ -1,7 +1,7 @@
 """Structure search, EM and counting against pyAgrum, and how they grow with the rows.
 
 pyAgrum reads its data before the clock starts and returns a bare graph. Our time for a search runs
-from a pandas frame to a graph.
+from a pandas frame of text to a graph. A remark gives the ratio when pyAgrum's reading counts too.
 """
 
 import tempfile
@@ -26,19 +26,27 @@ ROWS = 20_000
 PEER_SECONDS = 15
 """pyAgrum's search is stopped here. It needs several times as long to finish on andes."""
 
+SEARCHED = (
+    *("cancer", "earthquake", "asia", "sachs", "child", "insurance", "water", "alarm", "barley"),
+    *("hepar2", "pathfinder", "munin1", "andes"),
+)
+TASKS = {
+    "order": "BIC order search",
+    "hc": "BIC hill climbing",
+    "tabu": "BIC tabu search",
+    "pc": "PC",
+}
+
 
 def rows(folders: Folders) -> Iterator[Row]:
-    networks = {
-        name: pw.load(folders.networks / f"{name}.bif.gz")
-        for name in ("alarm", "insurance", "hepar2", "andes")
-    }
+    networks = {name: pw.load(folders.networks / f"{name}.bif.gz") for name in SEARCHED}
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "rows.csv"
         for name, model in networks.items():
-            yield search(name, model.sample(ROWS, seed=0), file, "hc")
+            yield from search(name, model, file, "hc", ["order", "hc"])
         frame = networks["alarm"].sample(ROWS, seed=0)
-        yield search("alarm", frame, file, "tabu")
-        yield search("alarm", frame, file, "pc")
+        for method in ("tabu", "pc"):
+            yield from search("alarm", networks["alarm"], file, method, [method])
         yield from counting(networks["alarm"], frame, file)
         yield em_iteration(networks["alarm"], file)
         yield from reading(frame, Path(folder))
@@ -80,22 +88,31 @@ def peer_edges(learner: Any, method: str) -> list[tuple[str, str]]:
     return [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()]
 
 
-def search(name: str, frame: Any, file: Path, method: str) -> Row:
+def search(name: str, model: Any, file: Path, peer: str, methods: list[str]) -> Iterator[Row]:
+    """Our methods against one of pyAgrum's, and over three samples against the true graph."""
+    frames = [model.sample(ROWS, seed=seed).astype(str) for seed in range(3)]
+    frames[0].to_csv(file, index=False)
+    reading = median_seconds(lambda: gum.BNLearner(str(file)), budget=0)
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:
-        learner = peer_learner(frame, file)
+        learner = gum.BNLearner(str(file))
         learner.setMaxTime(PEER_SECONDS)
         start = time.perf_counter()
-        edges = peer_edges(learner, method)
+        edges = peer_edges(learner, peer)
         times.append(time.perf_counter() - start)
-    learned = pw.learn_structure(frame, method)
-    ours = median_seconds(lambda: pw.learn_structure(frame, method))
-    theirs = learned.scorer.score(edges)
-    remark = f"BIC {learned.score:,.0f} against {theirs:,.0f} ({1 - learned.score / theirs:+.2%})"
-    if times[-1] >= PEER_SECONDS:
-        remark = f"pyAgrum was stopped unfinished, so the ratio is a lower bound; {remark}"
-    task = {"hc": "BIC hill climbing", "tabu": "BIC tabu search", "pc": "PC"}[method]
-    return Row(task, f"{name}, {ROWS:,} rows", ours, float(np.median(times)), "pyAgrum", remark)
+    theirs = float(np.median(times))
+    for method in methods:
+        results = [pw.learn_structure(frame, method) for frame in frames]
+        ours = median_seconds(partial(pw.learn_structure, frames[0], method), least=1)
+        lead = min(each.score - each.scorer.score(model.edges) for each in results)
+        remark = (
+            f"BIC {results[0].score - results[0].scorer.score(edges):+,.0f} on pyAgrum's, and at "
+            f"worst {round(lead):+,} on the true graph's; {(theirs + reading) / ours:.1f}x with "
+            "pyAgrum's reading"
+        )
+        if times[-1] >= PEER_SECONDS:
+            remark = f"pyAgrum was stopped unfinished, so the ratio is a lower bound; {remark}"
+        yield Row(TASKS[method], f"{name}, {ROWS:,} rows", ours, theirs, "pyAgrum", remark)
 
 
 def peer_network(model: Any) -> Any:
@@ -146,7 +163,7 @@ def em_iteration(model: Any, file: Path, iterations: int = 2) -> Row:
 def growth(model: Any) -> Iterator[Row]:
     large = model.sample(2_000_000, seed=0)
     tasks: dict[str, tuple[Any, Callable[[Any], object]]] = {
-        "Hill climbing": (large, lambda frame: pw.learn_structure(frame).model),
+        "Hill climbing": (large, lambda frame: pw.learn_structure(frame, "hc").model),
         "Fit by counting": (large, lambda frame: pw.fit(model, frame, prior=1)),
         "First EM step": (
             with_gaps(large),

@@ -11,7 +11,7 @@ but the score is a sum, so each region in which it wins is kept.
 """
 
 import math
-from bisect import insort
+from bisect import bisect
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,6 +23,8 @@ from .search import climb
 
 KEPT_EXTENSIONS = 8
 """Of all the ways to add one parent to a set, this many of the best are remembered."""
+FEW_SETS = 64
+"""So many sets are tried in turn. Among more, it is quicker to strike out by candidates."""
 IDLE_SWEEPS = 2
 LEAST_PATIENCE, MOST_PATIENCE, MOST_ROUNDS = 2, 6, 30
 """Rounds without a gain before the search ends. Each gain shows a hard problem, and adds one."""
@@ -52,7 +54,8 @@ class _ParentSets(dict[int, float]):
 
     def __init__(self, tolerance: float) -> None:
         self.scores: dict[int, float] = {}
-        self.candidates = 0
+        self.holders: dict[int, int] = {}
+        """For each candidate's bit, the places among the ranked sets of those that hold it."""
         self._tolerance = tolerance
         self._ranked: list[tuple[int, int, float]] = []
 
@@ -61,24 +64,38 @@ class _ParentSets(dict[int, float]):
             return
         self.scores[parents] = score
         # A set is never chosen if a part of it scores as well.
-        for _, other, theirs in self._ranked:
-            if theirs < score - self._tolerance:
-                break
-            if other & parents == other:
-                return
-        insort(self._ranked, (-round(score / self._tolerance), parents, score))
-        self.candidates |= parents
+        if self._best(parents)[2] >= score - self._tolerance:
+            return
+        entry = -round(score / self._tolerance), parents, score
+        self._ranked.insert(place := bisect(self._ranked, entry), entry)
+        holders, own = self.holders, 1 << place
+        for bit, places in holders.items():
+            holders[bit] = places + (places & -own)  # The later sets move up by one.
+        while parents:
+            bit = parents & -parents
+            holders[bit] = holders.get(bit, 0) | own
+            parents ^= bit
         self.clear()
 
+    def _best(self, nodes: int) -> tuple[int, int, float]:
+        """The first ranked set that lies among these nodes."""
+        if len(self._ranked) <= FEW_SETS:
+            for entry in self._ranked:
+                if entry[1] & nodes == entry[1]:
+                    return entry
+        barred = 0
+        for bit, places in self.holders.items():
+            if not bit & nodes:
+                barred |= places
+        first = (barred + 1 & ~barred).bit_length() - 1
+        return self._ranked[first] if first < len(self._ranked) else (0, 0, -math.inf)
+
     def best_among(self, nodes: int) -> int:
-        return next(parents for _, parents, _ in self._ranked if parents & nodes == parents)
+        return self._best(nodes)[1]
 
     def __missing__(self, nodes: int) -> float:
-        for _, parents, score in self._ranked:
-            if parents & nodes == parents:
-                self[nodes] = score
-                return score
-        return -math.inf
+        score = self[nodes] = self._best(nodes)[2]
+        return score
 
 
 class _OrderSearch:
@@ -183,7 +200,7 @@ class _OrderSearch:
             places = depths
         reached = -math.inf
         while True:
-            bits = [{v: self.bits[v] for v in self._members(k.candidates)} for k in self._known]
+            bits = [{self.nodes[b.bit_length() - 1]: b for b in k.holders} for k in self._known]
             promised, _ = reorderer.climbed(places, bits, self._fixed, self._known, IDLE_SWEEPS)
             found = self._last_found = self._grown(places)
             expected, reached = max(promised, reached), self._score(found)
