@@ -36,6 +36,7 @@ import pgm_widgets as pw
 from pgm_widgets.core import display
 from pgm_widgets.core.distribution import GaussianMixture
 from pgm_widgets.document import densities
+from pgm_widgets.drawing import scene, time
 from pgm_widgets.drawing.layout import cards
 from pgm_widgets.widgets.base.recoverable import Recoverable
 from pgm_widgets.widgets.base.requests import ReplyMessage, RequestMessage
@@ -242,8 +243,10 @@ def constants() -> str:
     formats = "NOISE", "PERCENT_DECIMALS", "ROUGH_FLOOR", "BINNED_FLOOR"
     numbers = _card_numbers() | {name: getattr(display, name) for name in formats}
     numbers |= {n: getattr(densities, n) for n in ("CURVE_CELLS", "CURVE_TAIL", "PRIOR_SCALE")}
+    numbers |= {n: getattr(time, n) for n in ("BAND_COLUMNS", "FORECAST_STRENGTH")}
     lines = [f"export const {name} = {value!r};\n" for name, value in numbers.items()]
-    sources = "drawing/layout/cards.py, core/display.py and document/densities.py"
+    lines.append(f"export const STATE_COLOURS = {json.dumps(scene.STATE_COLOURS)};\n")
+    sources = "drawing/layout/cards.py, drawing/time.py, core/display.py and document/densities.py"
     return f"// {NOTICE}\n// See {sources}.\n{''.join(lines)}"
 
 
@@ -277,7 +280,10 @@ def cases() -> str:
     utilities = [0, -0.0, 22.5, -1 / 3, 18912.5, -1234567.8, 999999.7, 1e-4, -2.5e-7, 1e12, -1e30]
     limits = 0, 1, cards.MOST_TALL_ROWS, cards.MOST_ROWS
     heights = [
-        (limit + more, small) for limit in limits for more in (0, 1) for small in (False, True)
+        (limit + more, *flags)
+        for limit in limits
+        for more in (0, 1)
+        for flags in [(False, False), (True, False), (False, True)]
     ]
     tables = {
         "percent": [(*case, display.format_percent(*case)) for case in percents],

@@ -1,5 +1,5 @@
 /** The editor's frame: toolbar, canvas, side panel, status line and dock. */
-import { effect, untracked } from "@preact/signals";
+import { computed, effect, untracked } from "@preact/signals";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { enumerated, paragraph, t, tn } from "../shared/messages";
@@ -8,9 +8,12 @@ import { recall, remember } from "../shared/tab_storage";
 import { Problem } from "../workspace/Problem";
 import { dropTypeAhead, showOverview } from "./actions";
 import type { Transform } from "./canvas/camera";
+import { around } from "./canvas/geometry";
 import { Dock } from "./dock/Dock";
+import { UnrollingHint } from "./dock/Time";
 import { onEditorKey } from "./keys";
 import { PANELS, panelsFor } from "./panels";
+import { deferred } from "./panels/deferred";
 import type { SidePanel } from "./panels/panel";
 import { Stage } from "./Stage";
 import { StatusBar } from "./StatusBar";
@@ -19,12 +22,14 @@ import { Toolbar } from "./Toolbar";
 import "./editor.css";
 
 const LEAST_HEIGHT = 200;
+const Timeline = deferred("Timeline");
 
 export function Editor() {
   const editor = useEditor();
   const { height, store } = editor;
   useLayoutEffect(() => keepView(editor), []);
   useLayoutEffect(() => followDrawing(editor), []);
+  useLayoutEffect(() => followStep(editor), []);
   useLayoutEffect(() => {
     const [wanted, known] = [editor.panel.peek(), panelsFor(editor).map(({ id }) => id)];
     if (!wanted || known.includes(wanted)) return;
@@ -74,6 +79,7 @@ export function Editor() {
           </Button>
         )}
       </Problem>
+      {store.timeline.value && <Timeline />}
       <StatusBar />
       <Dock />
     </div>
@@ -110,6 +116,8 @@ function OpenPanel() {
       <div class="pgmw-stack pgmw-side-body">
         {!panelsFor(editor).includes(panel) ? (
           <Unsuited panel={panel} />
+        ) : panel.group && editor.store.graph.value.kind === "dynamic_net" ? (
+          <UnrollingHint isNeeded />
         ) : panel.needsTables && editor.store.hasNumbers.value ? (
           <NeedsTables panel={panel} />
         ) : (
@@ -152,7 +160,11 @@ function Unsuited({ panel }: { panel: SidePanel }) {
           ? t(
               "This panel needs a decision. Select a node of a Bayesian network, and make it a Decision.",
             )
-          : t("This panel is for another kind of model.")}
+          : kind === "dynamic_net" && panel.id === "data"
+            ? t(
+                "A dynamic network is fitted in a cell, with pw.fit(model, panel, sequence=..., time=...).",
+              )
+            : t("This panel is for another kind of model.")}
     </div>
   );
 }
@@ -170,6 +182,22 @@ function followDrawing(editor: EditorState): () => void {
       names.length > 1 && 2 * names.filter((n) => known.has(n)).length < names.length;
     known = byName;
     if (camera.isUntouched || isAnother) untracked(() => showOverview(editor));
+  });
+}
+
+/** An unrolled graph that is too long to see whole moves to the chosen step. */
+function followStep({ camera, store, boxes }: EditorState): () => void {
+  const shown = computed(() => {
+    const { time } = store.answers.value;
+    return time?.unrolled && camera.size.value[0] > 0 ? time.step : null;
+  });
+  return shown.subscribe((step) => {
+    if (step === null) return;
+    const own = store.timeline
+      .peek()
+      ?.nodes.flatMap(({ name }) => boxes.peek().get(`${name}[${step}]`) ?? []);
+    // After the overview, which the same update brings.
+    if (own?.length) queueMicrotask(() => camera.reveal(around(own), 0));
   });
 }
 

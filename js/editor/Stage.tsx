@@ -85,6 +85,7 @@ function Welcome() {
           value={kind}
           options={[
             ["bayes_net", t("Bayesian network")],
+            ["dynamic_net", t("Dynamic network")],
             ["markov_net", t("Markov network")],
             ["chain_graph", t("Chain graph")],
           ]}

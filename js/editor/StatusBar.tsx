@@ -14,7 +14,7 @@ const MOST_CHIPS = 3;
 export function StatusBar() {
   const editor = useEditor();
   const { bridge, store } = editor;
-  const { findings, source, separated, logPartition } = store.answers.value;
+  const { findings, source, separated, logPartition, time } = store.answers.value;
   const { nodes, edges, kind } = store.graph.value;
   const retract = (names: string[] | null) => bridge.edit("retract", { names });
   const { unfilled } = store.tables.value;
@@ -23,8 +23,15 @@ export function StatusBar() {
   const isSourceObserved = findings.some(({ name }) => name === source);
   return (
     <div class="pgmw-status pgmw-row">
+      {kind === "dynamic_net" && nodes.length > 0 && (
+        <b>{t("Step {first}", { first: time?.step ?? 0 })}</b>
+      )}
       {findings.length > MOST_CHIPS ? (
-        <Chip tone="evidence" removeLabel={t("Retract all")} onRemove={() => retract(null)}>
+        <Chip
+          tone="evidence"
+          removeLabel={t("Retract all")}
+          onRemove={() => retract(time && findings.map(({ name }) => name))}
+        >
           {tn("{count} finding", "{count} findings", findings.length)}
         </Chip>
       ) : (

@@ -6,6 +6,7 @@ import type { Cell } from "../grid/selection";
 import { t } from "../shared/messages";
 import { recall, remember } from "../shared/tab_storage";
 import { LAYOUT } from "../workspace/dragging";
+import { parentName } from "../workspace/graph";
 import { READING_ZOOM } from "./canvas/camera";
 import {
   around,
@@ -13,6 +14,7 @@ import {
   boxAt,
   cardHeight,
   centreOf,
+  LAG_LABEL_WIDTH,
   overlaps,
   type Point,
 } from "./canvas/geometry";
@@ -37,7 +39,12 @@ export function focusCanvas({ camera }: EditorState): void {
 }
 
 export function fit(editor: EditorState): void {
-  editor.camera.fit(around(editor.boxes.peek().values()));
+  const [boxes, bends] = [editor.boxes.peek(), editor.bends.peek()];
+  const loops = editor.store.graph.peek().edges.flatMap(({ from, to }, at) => {
+    const box = from === to && boxes.get(to);
+    return box ? { ...box, width: box.width + (bends[at] ?? 0) + LAG_LABEL_WIDTH / 2 } : [];
+  });
+  editor.camera.fit(around([...boxes.values(), ...loops]));
 }
 
 /** Show the whole drawing if it would be readable, and otherwise one part at reading size. */
@@ -129,16 +136,22 @@ export function renameNode({ bridge }: EditorState, name: string, to: string): P
   return bridge.edit("rename_node", { name, new: to });
 }
 
-export function link(editor: EditorState, first: string, second: string): void {
+/** An arrow to the node itself would make a Bayesian network dynamic, so it must be `isMeant`. */
+export function link(editor: EditorState, first: string, second: string, isMeant = false): void {
+  const { kind } = editor.store.graph.peek();
   editor.linking.value = null;
-  if (first === second) return;
+  if (first === second && kind !== "dynamic_net") {
+    if (isMeant && kind === "bayes_net")
+      editor.bridge.edit("add_lagged_edge", { first, second, lag: 1 });
+    return;
+  }
   editor.bridge.edit("add_edge", { first, second, undirected: editor.drawsUndirected.peek() });
 }
 
 export function deleteSelection(editor: EditorState): void {
   const [names, edge] = [editor.selected.peek(), editor.selectedEdge.peek()];
   if (!names.length && !edge) return;
-  editor.bridge.edit("delete", { names, edges: edge ? [[edge.from, edge.to]] : [] });
+  editor.bridge.edit("delete", { names, edges: edge ? [[parentName(edge), edge.to]] : [] });
   select(editor, []);
 }
 

@@ -1,13 +1,11 @@
 /** Files in and out through the browser. The kernel sees bytes, never a path. */
 import type { Download } from "../generated/protocol";
 import { bytesOf } from "../shared/bridge";
-import { t } from "../shared/messages";
+import { sendFile } from "../workspace/uploads";
 import { showOverview } from "./actions";
 import { dataOf } from "./panels/data/answers";
 import type { EditorState } from "./state";
 
-/** Jupyter closes the connection on a message of more than 10 MiB. */
-const MOST_UPLOAD_BYTES = 9 * 2 ** 20;
 const DATA_HEIGHT = 560;
 
 /** `open_file` takes a network or a table, by the file's name. `open_data` takes any as a table. */
@@ -19,19 +17,12 @@ export async function openFile(
   opening: Opening = "open_file",
 ): Promise<void> {
   const { bridge } = editor;
-  if (!file) return;
-  if (file.size > MOST_UPLOAD_BYTES) {
-    bridge.complain(
-      t("{file} is over the 9 MB that a page can send. Open it in a cell, with pw.Editor(path).", {
-        file: file.name,
-      }),
-    );
-    return;
-  }
-  const data = await file.arrayBuffer();
-  editor.focus.value = null;
   const before = dataOf(editor).peek()?.rows;
-  if (!(await bridge.edit(opening, { filename: file.name, data }))) return;
+  const isOpened = await sendFile(bridge, file, (content) => {
+    editor.focus.value = null;
+    return bridge.edit(opening, content);
+  });
+  if (!isOpened) return;
   const rows = dataOf(editor).peek()?.rows;
   if (rows && rows !== before) {
     editor.panel.value = "data";

@@ -9,7 +9,7 @@ import type { Draft } from "../grid/draft";
 import type { Cell } from "../grid/selection";
 import type { Bridge } from "../shared/bridge";
 import { clamp } from "../shared/format";
-import { edgeKey, type GraphEdge, type GraphNode } from "../workspace/graph";
+import { edgeKey, type GraphEdge, type GraphNode, parentName } from "../workspace/graph";
 import { renamedBetween } from "../workspace/renames";
 import type { Store } from "../workspace/store";
 import { Camera } from "./canvas/camera";
@@ -49,7 +49,7 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
     const { nodes, byName } = graph.value;
     const put = (node: GraphNode | undefined, x: number, y: number) => {
       if (!node) return;
-      const height = cardHeight(node.states.length, collapsed.value.has(node.name));
+      const height = cardHeight(node.states.length, collapsed.value.has(node.name), node.inTime);
       boxes.set(node.name, { x, y, width: CARD_WIDTH, height });
     };
     const { points } = places.value;
@@ -112,7 +112,7 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
       const near = neighbourhood.value;
       if (!near) return places.value.bends;
       const bends = new Map(near.edges.map(([from, to, bend]) => [edgeKey(from, to), bend]));
-      return graph.value.edges.map(({ from, to }) => bends.get(edgeKey(from, to)) ?? 0);
+      return graph.value.edges.map((edge) => bends.get(edgeKey(parentName(edge), edge.to)) ?? 0);
     }),
     focus,
     neighbourhood,

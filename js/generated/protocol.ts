@@ -109,6 +109,7 @@ export interface WorkspaceEdits {
   /** Bring in columns that have no node, under their own names. */
   add_columns: Operation<{ columns: readonly string[] }, null>;
   add_edge: Operation<{ first: string; second: string; undirected?: boolean }, null>;
+  add_lagged_edge: Operation<{ first: string; second: string; lag: number }, null>;
   add_node: Operation<{ name: string; x: number; y: number; parent?: string | null; undirected?: boolean }, null>;
   add_state: Operation<{ name: string; state: string }, null>;
   /** Several states take the place of a new node's yes and no, while nothing uses those. */
@@ -131,18 +132,24 @@ export interface WorkspaceEdits {
   move: Operation<{ positions: Record<string, readonly number[]> }, null>;
   move_state: Operation<{ name: string; state: string; by: number }, null>;
   observe: Operation<{ name: string; state: string }, null>;
+  /** Observe a state at each step from `first` to `last`, which is then shown. null retracts. */
+  observe_steps: Operation<{ name: string; first: number; last: number; state: string | null }, null>;
   /** Link a table to the document. `filename` gives its format, and is never used as a path. */
   open_data: Operation<{ filename: string; data: ArrayBuffer }, null>;
   /** Open a network or a table. `filename` gives its format, and is never used as a path. */
   open_file: Operation<{ filename: string; data: ArrayBuffer }, null>;
+  /** Take a table with a row for each step as the evidence. `time` may name a column of steps. */
+  open_rows: Operation<{ filename: string; data: ArrayBuffer; time?: string }, null>;
   /** Add copied nodes with their top left corner at (x, y), numbering names that are taken. */
   paste: Operation<{ text: string; x: number; y: number }, null>;
+  /** As `open_rows`, for cells copied from a spreadsheet, where an empty line is a row of gaps. */
+  paste_rows: Operation<{ text: string; time?: string }, null>;
   pin_edge: Operation<{ first: string; second: string; on: boolean }, null>;
   refit_tables: Operation<{ names: readonly string[] }, null>;
   remove_state: Operation<{ name: string; state: string }, null>;
   rename_node: Operation<{ name: string; new: string }, null>;
   rename_state: Operation<{ name: string; state: string; new: string }, null>;
-  /** Withdraw the findings and interventions on these variables, or on all. */
+  /** Withdraw the findings and interventions on these cards, or on all at every step. */
   retract: Operation<{ names?: readonly string[] | null }, null>;
   reverse_edge: Operation<{ first: string; second: string }, null>;
   save_scenario: Operation<{ name: string }, null>;
@@ -154,6 +161,10 @@ export interface WorkspaceEdits {
   /** Give a node a definition of another form. */
   set_form: Operation<{ name: string; form: string; off?: Record<string, string> | null; nearest?: boolean; if_exact?: boolean }, null>;
   set_hidden: Operation<{ names: readonly string[] }, null>;
+  /** Put nodes in time, with all that depend on them, or make them static. */
+  set_in_time: Operation<{ names: readonly string[]; is_in_time: boolean }, null>;
+  /** Give an arrow another lag. Its child keeps its usual table. */
+  set_lag: Operation<{ first: string; second: string; lag: number; new: number }, null>;
   set_learning: Operation<{ score: string; method: string; prior: number; max_parents: number | null }, null>;
   /** Equal values say nothing, and a single non-zero value is an observation. */
   set_likelihood: Operation<{ name: string; values: readonly number[] }, null>;
@@ -166,8 +177,12 @@ export interface WorkspaceEdits {
   /** Bring a variable to this distribution, by the likelihood that does so now. */
   set_probability: Operation<{ name: string; values: readonly number[] }, null>;
   set_roles: Operation<{ name: string; roles: readonly string[] }, null>;
+  set_smoothed: Operation<{ smoothed: boolean }, null>;
   set_source: Operation<{ name: string | null }, null>;
   set_states: Operation<{ name: string; states: readonly string[]; renamed?: Record<string, string> | null }, null>;
+  /** Show more steps or fewer. Findings past the last are retracted. */
+  set_steps: Operation<{ steps: number }, null>;
+  set_unrolled: Operation<{ unrolled: boolean }, null>;
   /** Turn a chain graph's arrow into a line, or its line into an arrow from `first`. */
   switch_edge: Operation<{ first: string; second: string }, null>;
   approximate: Operation<{ method: string | null }, null>;
@@ -176,6 +191,7 @@ export interface WorkspaceEdits {
   /** Keep the editor's work or the file's. The other is set aside in the recovery store. */
   resolve_conflict: Operation<{ keep_mine: boolean }, null>;
   restore: Operation<{ entry: string }, null>;
+  show_step: Operation<{ step: number }, null>;
   undo: Operation<NoArguments, null>;
   /** Replace the file's model with the one that the cell gave. */
   use_cell_model: Operation<NoArguments, null>;
@@ -337,6 +353,7 @@ export interface TrellisProtocol {
 export type AnswerType = "probabilities" | "options" | "utility" | "density";
 
 export interface AnswersChannel extends SentAnswers {
+  time: SentTime | null;
   shape: number;
   numbers: number;
   revision: number;
@@ -733,6 +750,9 @@ export interface GraphChannel {
   /** Node numbers, two for each edge. The first `arcs` edges are directed. */
   edges: number[];
   arcs: number;
+  /** Each lagged arrow's parent, child and lag. Their bends follow those of `edges`. */
+  lagged: [string, string, number][];
+  inTime: string[];
   renames: Renames;
 }
 
@@ -1196,6 +1216,15 @@ export interface SentSheet {
   defaults: number[];
 }
 
+export interface SentTime {
+  /** The step that `posteriors` and `findings` are for, unless the graph is unrolled. */
+  step: number;
+  smoothed: boolean;
+  unrolled: boolean;
+  /** The first step at which the evidence is impossible. */
+  impossible: number | null;
+}
+
 export interface SentTrail {
   nodes: string[];
   joints: string[];
@@ -1295,6 +1324,8 @@ export interface TablesChannel {
   priors: Binary | null;
   priorDensities: [string, Density][];
   unfilled: string[];
+  /** In a dynamic network, each unfilled table's node and first step. */
+  unfilledSteps: [string, number][];
   /** The nodes that are defined by an equation, each with its unit. */
   equations: [string, string][];
 }
@@ -1310,6 +1341,19 @@ export interface Term {
 export interface TextChannels {
   /** null until the first text is explained. */
   waterfall?: WaterfallChannel | null;
+}
+
+export interface TimelineChannel {
+  steps: number;
+  /** The number of steps up to the last finding. The rest are a forecast. */
+  seen: number;
+  /** Each node of the template, with its states and whether it is static. */
+  nodes: [string, string[], boolean][];
+  /** All the posteriors of step 0, then those of step 1, and so on. */
+  beliefs: Binary | null;
+  /** 32 bits for each node and step: -1 for a gap, a state's place, or more for a likelihood. */
+  codes: Binary;
+  logLikelihood: number | null;
 }
 
 export interface TornadoBar extends SentEntry {
@@ -1453,6 +1497,7 @@ export interface WorkspaceChannels {
   places?: PlacesChannel;
   tables?: TablesChannel;
   answers?: AnswersChannel;
+  timeline?: TimelineChannel | null;
   storage?: StorageChannel;
 }
 

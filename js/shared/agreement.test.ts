@@ -15,6 +15,9 @@ test.each(cases.utility)("utility(%s) is %s, as in Python", (value, text) => {
   expect(utility(value as number)).toBe(text);
 });
 
-test.each(cases.cardHeight)("cardHeight(%s, %s) is %s, as in Python", (states, small, height) => {
-  expect(cardHeight(states as number, small as boolean)).toBe(height);
-});
+test.each(cases.cardHeight)(
+  "cardHeight(%s, %s, %s) is %s, as in Python",
+  (states, small, banded, height) => {
+    expect(cardHeight(states as number, small as boolean, banded as boolean)).toBe(height);
+  },
+);

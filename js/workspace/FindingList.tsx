@@ -96,20 +96,26 @@ export function EvidenceProbability() {
 export function FindingList() {
   const store = useStore();
   const { byName, names } = store.graph.value;
-  const findings = store.findings.value;
+  const [findings, { time }] = [store.findings.value, store.answers.value];
   // A node stays listed once edited, or its sliders would vanish when its likelihoods are equal.
   const [opened, setOpened] = useState<string[]>([]);
   const listed = names.filter((name) => findings.has(name) || opened.includes(name));
   const retract = (gone: string[] | null) => {
     setOpened(gone ? opened.filter((name) => !gone.includes(name)) : []);
-    store.bridge.edit("retract", { names: gone });
+    store.bridge.edit("retract", { names: gone ?? (time && listed) });
   };
   return (
     <div class="pgmw-stack">
       <div class="pgmw-row">
-        <span class="pgmw-heading pgmw-grow">{t("Findings")}</span>
+        <span class="pgmw-heading pgmw-grow">
+          {time && !time.unrolled
+            ? t("Findings at step {step}", { step: time.step })
+            : t("Findings")}
+        </span>
         <Button disabled={!listed.length} onClick={() => retract(null)}>
-          {t("Retract all")}
+          {time && !time.unrolled
+            ? tn("Retract it", "Retract these", listed.length)
+            : t("Retract all")}
         </Button>
       </div>
       {!listed.length && (

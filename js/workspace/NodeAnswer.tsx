@@ -8,6 +8,7 @@ import { NumberBody } from "./numbers/NumberBody";
 import { OptionBars } from "./OptionBars";
 import { type BodyProps, StateBars } from "./StateBars";
 import { useStore } from "./store";
+import { Band } from "./time/Band";
 
 const BODIES: Record<AnswerType, FunctionComponent<BodyProps>> = {
   probabilities: StateBars,
@@ -18,7 +19,12 @@ const BODIES: Record<AnswerType, FunctionComponent<BodyProps>> = {
 
 export function NodeAnswer(props: BodyProps) {
   const Body = BODIES[props.node.type];
-  return <Body {...props} />;
+  return (
+    <>
+      {props.node.inTime && <Band name={props.node.name} />}
+      <Body {...props} />
+    </>
+  );
 }
 
 /** Says that a node's answer was refused, or gives the error of an approximate one. If brief, on hover. */

@@ -4,13 +4,19 @@ import { Button, Select } from "../shared/controls";
 import { paragraph, t, tn } from "../shared/messages";
 import { Banner } from "../shared/Status";
 import { useStore } from "./store";
+import { showStep } from "./time/steps";
 
 export function Problem({ children }: { children?: ComponentChildren }) {
-  const { answers, bridge, dragging } = useStore();
-  const { problem, conflict, findings, method, methods, accuracy } = answers.value;
+  const store = useStore();
+  const { answers, bridge, dragging } = store;
+  const { problem, conflict, findings, method, methods, accuracy, time } = answers.value;
   const actions = findings.filter(({ name, kind }) => kind === "do" && conflict.includes(name));
   const seen = conflict.filter((name) => !actions.some((action) => action.name === name));
-  const retract = (names: string[]) => bridge.edit("retract", { names });
+  const step = time?.impossible ?? null;
+  const retract = (names: string[]) => {
+    if (step !== null) showStep(store, step);
+    bridge.edit("retract", { names });
+  };
   const preview = dragging.preview.value;
   if (preview === null && !problem) {
     return (
@@ -45,6 +51,11 @@ export function Problem({ children }: { children?: ComponentChildren }) {
           {actions.length > 0 && (
             <Button look="outlined" onClick={() => retract(actions.map(({ name }) => name))}>
               {tn("Retract the action", "Retract the actions", actions.length)}
+            </Button>
+          )}
+          {step !== null && (
+            <Button look="outlined" onClick={() => showStep(store, step)}>
+              {t("Go to step {step}", { step })}
             </Button>
           )}
           {children}

@@ -24,7 +24,31 @@ function cellsOf(states: string[], values: number[], isApproximate: boolean): st
 }
 
 /** The comparison opens on `suggested`, unless a finding fixes that variable. */
-export function Scenarios({ suggested }: { suggested?: string }) {
+export function Scenarios(props: { suggested?: string }) {
+  const { timeline, answers, bridge } = useStore();
+  if (!timeline.value) return <SavedScenarios {...props} />;
+  const { scenarios } = answers.value;
+  return (
+    <>
+      <div class="pgmw-hint">
+        {t(
+          "A scenario has no steps, so none is saved or compared here. Keep other findings as tables, and open them on the timeline.",
+        )}
+      </div>
+      {scenarios.length > 0 && (
+        <Select
+          label={t("Apply a scenario")}
+          value=""
+          placeholder={t("Apply a scenario…")}
+          options={scenarios}
+          onChange={(name) => bridge.edit("apply_scenario", { name })}
+        />
+      )}
+    </>
+  );
+}
+
+function SavedScenarios({ suggested }: { suggested?: string }) {
   const store = useStore();
   const { scenarios, revision } = store.answers.value;
   const { names, shape } = store.graph.value;

@@ -11,6 +11,7 @@ import { nodeControl } from "./dragging";
 import { aimAt, aimedValues, commitSetting, toggleState } from "./findings";
 import type { GraphNode } from "./graph";
 import { sliceOf, useStore } from "./store";
+import { stateColour } from "./time/steps";
 import "../generated/sizes.css";
 import "./bars.css";
 
@@ -114,6 +115,7 @@ export function StateBars({ node, live = true, only, byForce = false, ...props }
             onPointerDown={(event) => onPointerDown(event, at)}
             onKeyDown={(event) => onKeyDown(event, at)}
           >
+            {node.inTime && <i class="pgmw-swatch" style={{ background: stateColour(at) }} />}
             {role && <Icon name={role === "ruled_out" ? "ban" : "check"} />}
             <span class="pgmw-ellipsis">{state}</span>
             <span class="pgmw-value">{text}</span>

@@ -93,7 +93,11 @@ export class Dragging {
   constructor(
     private readonly bridge: Bridge<WorkspaceProtocol>,
     private readonly answers: ReadonlySignal<AnswersChannel>,
-    private readonly graph: () => { types: unknown[]; byName: ReadonlyMap<string, GraphNode> },
+    private readonly graph: () => {
+      types: unknown[];
+      inTime: unknown[];
+      byName: ReadonlyMap<string, GraphNode>;
+    },
   ) {
     this.slid = computed(() => {
       const { control, span } = this.setting.value ?? {};
@@ -137,7 +141,7 @@ export class Dragging {
     });
     if (!setting || this.slid.peek()) return;
     if (setting.span && !this.#held(setting.control)) this.#fetch(setting.control, true);
-    else if (this.graph().types.length) this.#try(setting);
+    else if (this.graph().types.length || this.graph().inTime.length) this.#try(setting);
     else if (!this.basis(setting.control)) this.#fetch(setting.control, true);
   }
 

@@ -10,12 +10,14 @@ import { type Answer, useAnswerFrom } from "../shared/latest";
 import type { ArgumentsOf, ReplyOf } from "../shared/protocol";
 import { Dragging, LAYOUT } from "./dragging";
 import { decodeGraph, type GraphNode } from "./graph";
+import { decodeTimeline } from "./time/steps";
 
 export function createStore(bridge: Bridge<WorkspaceProtocol>) {
   const sentGraph = bridge.channel("graph");
   const tables = bridge.channel("tables");
   const answers = bridge.channel("answers");
   const places = bridge.channel("places");
+  const timeline = bridge.channel("timeline");
   const graph = computed(() => decodeGraph(sentGraph.value));
   const dragging = new Dragging(bridge, answers, () => graph.peek());
   // Wait for the pointer or focus, since an exported page has no kernel to ask.
@@ -50,6 +52,8 @@ export function createStore(bridge: Bridge<WorkspaceProtocol>) {
     /** Whether the kernel's answers lag behind what the user has done. */
     isChanging,
     places,
+    /** Null unless the model is a dynamic network. */
+    timeline: computed(() => timeline.value && decodeTimeline(timeline.value)),
     /** Changes with the nodes' roles, and not when a card moves. */
     rolesKey: computed(() => JSON.stringify(places.value.roles)),
     storage: bridge.channel("storage"),

@@ -14,10 +14,13 @@ from ..core.table import Table
 from ..models.approximate.sampled import Sampled
 from ..models.approximate.variational import Approximation
 from ..models.bayes_net import BayesNet
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.results import Timeline
 from ..models.model import Model
 from ..models.node_answers import Density, NodeAnswer, Probabilities, Refusal
 from .densities import NumberAxis, axis_of, density_of
 from .document import Document
+from .timeline import rows_of, unrolled_document
 
 APPROXIMATIONS = {
     "loopy_belief": tr_later("loopy belief propagation"),
@@ -36,6 +39,8 @@ class Answers:
     `others` has the answers that are not probabilities, by node. A `Refusal` is one of them.
     `errors` has the error of each answer found over bins.
     `weights` is the evidence as the engine took it, with each Target as its likelihood.
+    A dynamic network's `posteriors` are one step of its `timeline`. While it is shown `unrolled`,
+    they and all the rest but `timeline` belong to that document.
     """
 
     model: Model
@@ -55,6 +60,8 @@ class Answers:
     log_partition: float | None = None
     separated: frozenset[str] = frozenset()
     seconds: float = 0.0
+    timeline: Timeline | None = None
+    unrolled: Document | None = None
 
     @property
     def caveat(self) -> str:
@@ -119,6 +126,8 @@ def compute(
     """`approximation` is used only where exact inference is too large."""
     if earlier and not _same_model(earlier[0].model, document.model):
         earlier = None
+    if isinstance(document.model, DynamicNet):
+        return _in_time(document.model, document, approximation, earlier)
     if earlier and earlier[1].actions_refused:
         earlier = None
     if earlier and earlier[0].actions == document.actions:
@@ -144,6 +153,37 @@ def compute(
             answers = _with_priors(answers, base.posteriors, base.log_evidence)
             answers = replace(answers, prior_densities=base.densities)
     return replace(answers, separated=_separated(model, document))
+
+
+def _in_time(
+    model: DynamicNet,
+    document: Document,
+    approximation: str | None,
+    earlier: tuple[Document, Answers] | None,
+) -> Answers:
+    def question(each: Document) -> object:
+        time = each.time
+        return each.evidence, time.findings, time.steps, time.smoothed or time.unrolled
+
+    time, problem = document.time, None
+    beliefs = (
+        earlier[1].timeline if earlier and question(earlier[0]) == question(document) else None
+    )
+    if beliefs is None:
+        rows = rows_of(document, time.steps) or [None] * time.steps
+        try:
+            beliefs = (model.posterior if time.smoothed or time.unrolled else model.filter)(rows)
+        except PGMError as error:
+            problem = error.with_traceback(None)
+    if not time.unrolled:
+        posteriors = None if beliefs is None else beliefs.at(time.step)
+        return Answers(model, posteriors, problem=problem, timeline=beliefs)
+    known = None
+    if earlier and earlier[1].unrolled and earlier[0].time.steps == time.steps:
+        is_same = earlier[0].model.notes == model.notes
+        known = (earlier[1].unrolled, earlier[1]) if is_same else None
+    unrolled = unrolled_document(document, known[0].model if known else None)
+    return replace(compute(unrolled, approximation, known), timeline=beliefs, unrolled=unrolled)
 
 
 def _same_model(before: Model, now: Model) -> bool:

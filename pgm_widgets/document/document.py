@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from ..core.evidence import Evidence
 from ..models.model import Model
-from .settings import LearningSettings
+from .settings import LearningSettings, TimeSettings
 
 
 class Rename(NamedTuple):
@@ -50,6 +50,7 @@ class Document:
         scenarios: Named sets of evidence.
         collapsed: The variables whose cards are shown small.
         learning: The choices made in the Data panel.
+        time: A dynamic network's steps, and the findings on its nodes in time.
         renames: What edits have renamed since the document was opened. It is not saved.
         losses: What the edit that made this document discarded. It is not saved.
 
@@ -67,5 +68,6 @@ class Document:
     scenarios: Mapping[str, Evidence] = field(default_factory=dict)
     collapsed: frozenset[str] = frozenset()
     learning: LearningSettings | None = None
+    time: TimeSettings = field(default_factory=TimeSettings)
     renames: Renames = field(default_factory=Renames, compare=False, repr=False)
     losses: tuple[str, ...] = field(default=(), compare=False)

@@ -1,13 +1,15 @@
-"""What a user has decided about learning in an editor. A document holds it, and a file saves it."""
+"""What a user has decided in an editor about learning and time. A document holds and saves it."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, TypeAlias
 
-from ..core.errors import PGMError, unknown_name
+from ..core.checks import as_count
+from ..core.errors import PGMError, TooLarge, unknown_name
+from ..core.evidence import Finding
 from ..core.graphs.graph import Edge
-from ..core.messages import say
+from ..core.messages import say, tr
 from ..learning.structure.scores import TITLES, ScoreName
 
 SEARCHES = ("order", "hc", "tabu")
@@ -68,3 +70,68 @@ class LearningSettings:
             given[key] = frozenset((str(a), str(b)) for a, b in plain.get(key, ()))
         given["tiers"] = tuple(tuple(map(str, tier)) for tier in plain.get("tiers", ()))
         return cls(**given)
+
+
+Column: TypeAlias = tuple[Finding | None, ...]
+"""One node's finding at each step from 0, with None for a gap."""
+
+
+@dataclass(frozen=True)
+class TimeSettings:
+    """The timeline of a dynamic network. Any other model's document has the default.
+
+    `findings` has a column for each node in time that has any, which ends at its last. `step` is
+    the one whose numbers the cards show. `source` is a node of the unrolled network.
+    """
+
+    MOST_STEPS: ClassVar[int] = 10_000
+
+    steps: int = 10
+    step: int = 0
+    smoothed: bool = True
+    unrolled: bool = False
+    source: str | None = None
+    findings: Mapping[str, Column] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        steps = as_count(self.steps, tr("The number of steps"), 1)
+        step = as_count(self.step, tr("A step"), 0)
+        vars(self).update(steps=steps, step=step)
+        if steps > self.MOST_STEPS:
+            raise self.too_many(steps, self.MOST_STEPS)
+        if step >= steps:
+            raise PGMError(
+                say(
+                    "no_such_step",
+                    "There is no step {step:,}. The steps run from 0 to {last:,}.",
+                    step=step,
+                    last=steps - 1,
+                )
+            )
+        for name in "smoothed", "unrolled":
+            if not isinstance(value := getattr(self, name), bool):
+                raise PGMError(
+                    say(
+                        "wrong_type",
+                        "{name} is True or False, not {value!r}.",
+                        name=name,
+                        value=value,
+                    )
+                )
+
+    @property
+    def seen(self) -> int:
+        """How many steps there are up to the last finding. The rest are a forecast."""
+        return max(map(len, self.findings.values()), default=0)
+
+    @staticmethod
+    def too_many(steps: int, most: int) -> TooLarge:
+        return TooLarge(
+            say(
+                "too_many_steps",
+                "The editor shows up to {limit:,} steps of this model, not {steps:,}. In Python, "
+                "filter and posterior take more.",
+                limit=most,
+                steps=steps,
+            )
+        )

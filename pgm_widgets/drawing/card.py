@@ -10,6 +10,7 @@ from ..models.node_answers import AnswerType, NodeAnswer, OptionValues, Refusal
 from ..models.notes import ROLE_WORDS, Point
 from .card_bodies import BODIES, INSET, Look, NumberLook
 from .layout.cards import (
+    BAND_HEIGHT,
     CARD_WIDTH,
     CORNER_RADIUS,
     HEADER_HEIGHT,
@@ -35,6 +36,7 @@ from .scene import (
     paler,
 )
 from .text_fitting import fitted, text_length
+from .time import Band
 
 _FRAME = Box(0, 0, CARD_WIDTH, HEADER_HEIGHT, CORNER_RADIUS, WHITE, BORDER)
 DIMMED_FRAME = _FRAME._replace(stroke=EDGE, stroke_width=1.5, dashes=(4, 3))
@@ -59,9 +61,11 @@ class Card:
     floor: float = 0
     error: float = 0
     number: NumberLook | None = None
+    band: Band | None = None
+    static: bool = False
 
     def shapes(self, x: float, y: float, lettered: bool = True) -> Iterator[Shape]:
-        height = card_height(len(self.variable.states), self.collapsed)
+        height = card_height(len(self.variable.states), self.collapsed, self.band is not None)
         frame = (DIMMED_FRAME if self.dimmed else _FRAME)._replace(x=x, y=y, height=height)
         if self.source:
             yield _source_ring(frame)
@@ -76,9 +80,13 @@ class Card:
         if not self.collapsed:
             colour = AMBER if self.tag else BLUE
             look = Look(self.chosen, colour, self._ink, self.floor, lettered, self.number)
+            top = y + HEADER_HEIGHT
+            if self.band is not None:
+                yield from self.band.shapes(x + INSET, top + 2, INSET)
+                look, top = look._replace(is_key=True), top + BAND_HEIGHT
             answer = None if isinstance(self.answer, Refusal) else self.answer
             body = BODIES[self.answer_type]
-            yield from body(self.variable, answer, look, x + INSET, y + HEADER_HEIGHT)
+            yield from body(self.variable, answer, look, x + INSET, top)
         if lettered:
             yield from self._roles(x + 6, y + height - 4)
         if lettered and (remark := self._remark()):
@@ -100,7 +108,7 @@ class Card:
             return tr("no answer"), paler(AMBER, DIMMED)
         if self.error:
             return tr("error {error}", error=format_measure(self.error, 10 * self.error)), TRACK
-        return None
+        return (tr("static"), TRACK) if self.static else None
 
     def _outline(self, frame: Box) -> Iterator[Shape]:
         """A chance node is rounded, a decision is square, and a utility is a hexagon."""

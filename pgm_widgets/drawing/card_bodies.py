@@ -35,6 +35,7 @@ from .scene import (
     paler,
 )
 from .text_fitting import fitted, text_length
+from .time import state_colour
 
 INSET = 9
 BEST_MARK = "* "
@@ -53,6 +54,7 @@ class Look(NamedTuple):
     """`chosen` is an observed state. A card is not `lettered` where its text could not be read.
 
     `floor` is the least probability whose digits are known, which is 0 for an exact answer.
+    Bars that are the key to a band have its colours.
     """
 
     chosen: str | None
@@ -61,6 +63,7 @@ class Look(NamedTuple):
     floor: float
     lettered: bool
     number: NumberLook | None = None
+    is_key: bool = False
 
 
 class _Bar(NamedTuple):
@@ -94,7 +97,8 @@ def _probabilities(
             if look.floor >= ROUGH_FLOOR or (look.floor and number[0] not in "<>"):
                 number = "≈" + number
             bar = bar._replace(share=share, number=number)
-        yield from _bar_shapes(bar, look, x, y + row * pitch, pitch)
+        own = look._replace(colour=state_colour(group[0])) if look.is_key else look
+        yield from _bar_shapes(bar, own, x, y + row * pitch, pitch)
 
 
 def _bar_shapes(bar: _Bar, look: Look, x: float, y: float, pitch: int) -> Iterator[Shape]:
@@ -112,6 +116,9 @@ def _bar_shapes(bar: _Bar, look: Look, x: float, y: float, pitch: int) -> Iterat
             length = max(1, width * bar.share)
             yield Box(x, top, length, thickness, min(thin, length) / 2, look.ink(look.colour))
     if look.lettered:
+        if look.is_key:
+            yield Box(x, baseline - 8, 8, 8, 2, look.colour)
+            x, room = x + 12, room - 12
         label = fitted(bar.label, room, size, bar.bold)
         yield Text(x, baseline, label, size, ink, bold=bar.bold, room=room)
 

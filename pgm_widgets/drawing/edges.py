@@ -22,14 +22,21 @@ class Stroke(NamedTuple):
 
 
 def edge_shapes(
-    boxes: Floats, radius: float, ends: Indices, arrows: int, strokes: Sequence[Stroke]
+    boxes: Floats,
+    radius: float,
+    ends: Indices,
+    arrows: int,
+    strokes: Sequence[Stroke],
+    bends: Indices | None = None,
 ) -> Iterator[Shape]:
     """The first `arrows` edges are directed. `radius` rounds the corners of the boxes."""
     centres = (boxes[:, :2] + boxes[:, 2:]) @ np.array([0.5, 0.5j])
     cores = (boxes[:, 2:] - boxes[:, :2]) / 2 - radius
     tails, heads = centres[ends.T]
     normals = 1j * (heads - tails) / np.maximum(np.abs(heads - tails), 1)
-    controls = (tails + heads) / 2 + bends_among(boxes, ends) * normals
+    controls = (tails + heads) / 2 + (
+        bends_among(boxes, ends) if bends is None else bends
+    ) * normals
 
     def blossom(s: Floats, t: Floats) -> Floats:
         """The curve's point where s = t; otherwise the control point of its piece from s to t."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from ..core.aliases import FilePath
 from ..core.errors import FormatError, PGMError
@@ -10,7 +11,10 @@ from ..core.evidence import Given, check_evidence
 from ..core.messages import say
 from ..document.answers import Answers, answered, compute
 from ..document.document import Document
+from ..document.timeline import with_rows
 from ..io.atomic import write_atomically
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.rows import StepRows
 from ..models.model import Model
 from .network import network_scene
 from .png import png_of
@@ -43,15 +47,15 @@ _BY_SUFFIX: dict[str, Callable[..., str | bytes]] = {
 }
 
 
-def save_picture(model: Model, path: FilePath, given: Given = None) -> None:
+def save_picture(model: Model, path: FilePath, given: Given | StepRows = None) -> None:
     """Draw a model with its posteriors to a .svg, .png or .tex (TikZ) file.
 
     A model too large for exact inference is drawn without numbers, and the picture says so.
 
     Args:
-        model: A Bayesian network, Markov network or chain graph.
+        model: A network of any kind.
         path: The file to write. Its ending chooses the format.
-        given: Evidence, as for `query`. Without it, the priors are drawn.
+        given: Evidence, as for `query`, or a DynamicNet's rows. Without it, the priors are drawn.
 
     Example:
         >>> import pgm_widgets as pw
@@ -80,9 +84,12 @@ def save_picture(model: Model, path: FilePath, given: Given = None) -> None:
                 name=target.name,
             )
         )
-    document = Document(model, check_evidence(model.domain, given))
-    # A number's card needs its prior too.
-    answers = compute(document) if model.domain.numeric else answered(model, document.evidence)
+    if isinstance(model, DynamicNet):
+        answers = compute(document := with_rows(Document(model), cast(StepRows, given)))
+    else:
+        document = Document(model, check_evidence(model.domain, cast(Given, given)))
+        # A number's card needs its prior too.
+        answers = compute(document) if model.domain.numeric else answered(model, document.evidence)
     if answers.problem and not answers.too_large:
         raise answers.problem
     if answers.too_large:

@@ -5,12 +5,14 @@ import numpy as np
 from ..core.display import BINNED_FLOOR, ROUGH_FLOOR, format_utility
 from ..core.errors import PGMError
 from ..core.evidence import check_evidence
-from ..core.messages import say, tr
+from ..core.messages import paragraph, say, tr
 from ..core.ranges import Between, OneOf
 from ..core.variable import Variable
 from ..document.answers import Answers
 from ..document.document import Document
+from ..document.timeline import findings_shown
 from ..models.directed import DirectedModel
+from ..models.dynamic.template import in_time
 from ..models.node_answers import Refusal
 from .card import DIMMED_FRAME, Card
 from .card_bodies import NumberLook
@@ -21,6 +23,7 @@ from .layout.overlaps import place
 from .margins import KeyEntry, longest_side, page
 from .scene import DIMMED, Scene
 from .text_fitting import fitted
+from .time import LAGGED, Band, lagged_shapes
 
 _CUT, _KNOWN = (5, 4), (2, 3.5)
 
@@ -29,8 +32,9 @@ def network_scene(
     document: Document, answers: Answers | None = None, lettered_within: float = np.inf
 ) -> Scene:
     """A drawing with a side longer than `lettered_within` has no text: none could be read."""
+    answers = answers or Answers(document.model)
+    document = answers.unrolled or document
     model, actions = document.model, document.actions
-    answers = answers or Answers(model)
     posteriors, separated = answers.posteriors, answers.separated
     if posteriors is not None and posteriors.domain.variables != model.domain.variables:
         raise PGMError(
@@ -53,8 +57,11 @@ def network_scene(
     ]
     ends = edge_ends(model.variables, model.edges)
     shapes = [*edge_shapes(boxes, CORNER_RADIUS, ends, arrows, strokes)]
+    lagged, labels = lagged_shapes(document, boxes)
+    shapes += lagged
+    banded = set(in_time(model))
     axes = answers.axes(document.evidence)
-    findings = check_evidence(model.domain, {**document.evidence, **actions})
+    findings = check_evidence(model.domain, {**findings_shown(document), **actions})
 
     def card(variable: Variable) -> Card:
         name = variable.name
@@ -83,6 +90,8 @@ def network_scene(
             floor=ROUGH_FLOOR if answers.method else BINNED_FLOOR if error else 0,
             error=error,
             number=number,
+            band=Band.of(document, answers, name) if name in banded else None,
+            static=bool(banded) and name not in banded,
         )
 
     for variable, (x, y) in zip(model.domain, corners.tolist(), strict=True):
@@ -94,8 +103,25 @@ def network_scene(
     for dashes, meaning in (_CUT, tr("cut by an action")), (_KNOWN, tr("known when deciding")):
         if any(stroke.dashes == dashes for stroke in strokes):
             key.append((Stroke(dashes=dashes), meaning))
+    if lagged:
+        key.append((LAGGED, tr("from an earlier step")))
     note = answers.caveat
+    if answers.timeline and banded:
+        note = _about_steps(document, answers.timeline.title)
     if answers.expected_utility is not None:
         total = format_utility(answers.expected_utility)
         note = tr("Expected utility {value}; * marks a best option", value=total)
-    return page(shapes, boxes, model.summary, key, note, lettered)
+    return page(shapes, np.vstack([boxes, labels]), model.summary, key, note, lettered)
+
+
+def _about_steps(document: Document, title: str) -> str:
+    time = document.time
+    shown = tr(
+        "{title}. Bands run from step 0 to {last:,}, and numbers are for step {step:,}.",
+        title=title,
+        last=time.steps - 1,
+        step=time.step,
+    )
+    if not 0 < time.seen < time.steps:
+        return shown
+    return paragraph(shown, tr("The forecast, from step {step:,}, is paler.", step=time.seen))

@@ -56,6 +56,7 @@ def _cheap_priors(model: Model) -> Answers:
 
 def document_mimebundle(document: Document, answers: Answers | None = None) -> Bundle:
     """The picture that is saved beside a live editor."""
+    document = (answers and answers.unrolled) or document
     if _drawable(document.model.graph):
         data, metadata = _bundle(network_scene(document, answers, _LETTERED_WITHIN))
     else:

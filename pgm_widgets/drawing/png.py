@@ -12,14 +12,18 @@ from .scene import (
     DIMMED,
     EDGE,
     INK,
+    PURPLE,
     RED,
+    STATE_COLOURS,
     TINT,
     TRACK,
     WHITE,
+    Polygon,
     Scene,
     paler,
 )
 from .svg import svg_of
+from .time import FORECAST_STRENGTH
 
 # The greys also smooth the edges of letters and lines.
 _PALETTE = [
@@ -28,6 +32,7 @@ _PALETTE = [
     *(DARK_AMBER, AMBER, paler(AMBER, DIMMED), TINT),
     *(RED, paler(TRACK, DIMMED)),
 ]
+_BAND_COLOURS = [*STATE_COLOURS, *(paler(each, FORECAST_STRENGTH) for each in STATE_COLOURS)]
 _OPACITIES = (0, 85, 170, 255)
 
 
@@ -42,15 +47,17 @@ def small_png_of(scene: Scene, scale: float) -> bytes:
     """The picture in few colours, for a third of the bytes, and transparent, for any theme."""
     from PIL import Image
 
-    colours = bytes.fromhex("".join(colour[1:] for colour in _PALETTE))
+    fills = {shape.fill for shape in scene.shapes if isinstance(shape, Polygon)}
+    inks = _PALETTE + [colour for colour in (PURPLE, *_BAND_COLOURS) if colour in fills]
+    colours = bytes.fromhex("".join(colour[1:] for colour in inks))
     palette = Image.new("P", (1, 1))
     palette.putpalette(colours)
     image = Image.open(BytesIO(png_of(scene, scale, background="none")))
     nearest = np.asarray(image.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE))
     level = np.asarray(image.getchannel("A").point(lambda alpha: round(alpha / _OPACITIES[1])))
     # The palette is repeated at each opacity, and fully transparent pixels take entry 0.
-    small = Image.fromarray((level * len(_PALETTE) + nearest) * (level > 0))
+    small = Image.fromarray((level * len(inks) + nearest) * (level > 0))
     small.putpalette(colours * len(_OPACITIES))
     file = BytesIO()
-    small.save(file, "png", transparency=bytes(alpha for alpha in _OPACITIES for _ in _PALETTE))
+    small.save(file, "png", transparency=bytes(alpha for alpha in _OPACITIES for _ in inks))
     return file.getvalue()

@@ -18,6 +18,12 @@ DARK_AMBER = "#92400e"
 TINT = "#fdf7f0"
 GREEN = "#1c9a5b"
 RED = "#c62f3e"
+PURPLE = "#9256d9"
+STATE_COLOURS = (
+    *("#3576e6", "#72cdb8", "#8a63d2", "#ec8fae"),
+    *("#24786d", "#c9c25a", "#a33d63", "#9aa3b0"),
+)
+"""The states of a band, in turn. Their hues differ, since paleness marks the forecast."""
 DIMMED = 0.42
 
 Dashes: TypeAlias = tuple[float, ...]

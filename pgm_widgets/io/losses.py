@@ -54,7 +54,7 @@ def ruled(model: DirectedModel) -> list[Family]:
 
 def lost_work(document: Document, *, keeps_scenarios: bool) -> list[str]:
     """A noun phrase for each part of the work on a model that only the native format holds."""
-    lost = [tr("the evidence")] if document.evidence else []
+    lost = [tr("the evidence")] if document.evidence or document.time.findings else []
     if document.actions:
         lost.append(tr("the interventions"))
     if document.scenarios and not keeps_scenarios:

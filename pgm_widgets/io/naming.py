@@ -15,6 +15,7 @@ from ..core.evidence import Evidence
 from ..core.messages import listed, say, tr
 from ..core.variable import Variable
 from ..document.document import Document
+from ..document.settings import TimeSettings
 from ..models.directed import DirectedModel
 from ..models.dynamic.lags import lagged, split_lag
 from ..models.dynamic.network import DynamicNet
@@ -235,7 +236,12 @@ def _renamed(
             data[key] = [(names[one], names[other]) for one, other in data.get(key, ())]
         model = model.from_dict(data)
     scenarios = {name: findings(each) for name, each in document.scenarios.items()}
-    return Document(model, findings(document.evidence), scenarios=scenarios)
+    return Document(
+        model,
+        findings(document.evidence),
+        scenarios=scenarios,
+        time=TimeSettings(document.time.steps),
+    )
 
 
 def _relabelled(variable: Variable, name: str, states: Mapping[str, str]) -> Variable:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from ..core.graphs.text import quote_name
 from ..core.messages import say, tr
 from ..core.ranges import Between, OneOf
 from ..core.variable import DEFAULT_STATES, StateValue, Variable
+from ..document.document import Document
+from ..document.timeline import rows_of, with_rows
 from ..models.bayes_net import BayesNet
 from ..models.chain_graph import ChainGraph
 from ..models.decisions.network import DecisionNet
@@ -28,6 +30,7 @@ from ..models.definitions.definition import Call, filled
 from ..models.directed import DirectedModel
 from ..models.dynamic.lags import first_step, split_lag
 from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.rows import StepRows
 from ..models.markov_net import MarkovNet
 from ..models.model import Model
 
@@ -42,19 +45,19 @@ class State:
     value: StateValue
 
 
-_SCALARS = (str, float, int, State)
+_SCALARS = (str, float, int, State, type(None))
 
 
 class PythonStatements(tuple[str, ...]):
     """Graph text, which may be broken into several string literals between its statements."""
 
 
-def to_python(model: Model, evidence: Given = None, *, actions: Given = None) -> str:
+def to_python(model: Model, evidence: Given | StepRows = None, *, actions: Given = None) -> str:
     """Python code that makes an equal network, called `model`.
 
     Args:
         model: A BayesNet, DecisionNet, DynamicNet, MarkovNet or ChainGraph.
-        evidence: Findings, which the code calls `evidence`.
+        evidence: Findings, which the code calls `evidence`. A DynamicNet's are rows.
         actions: Variables to set by force. The code ends by applying them to `model` with `do`.
 
     Example:
@@ -73,7 +76,11 @@ def to_python(model: Model, evidence: Given = None, *, actions: Given = None) ->
     if forced := check_evidence(model.domain, actions):
         as_network(model, tr("An intervention")).do(forced)
         lines.append(_written(Call("model.do", (_findings(forced),)), "model = "))
-    if findings := check_evidence(model.domain, evidence):
+    if isinstance(model, DynamicNet):
+        if rows := rows_of(with_rows(Document(model), cast(StepRows, evidence))):
+            columns = {name: list(map(_finding, column)) for name, column in rows.items()}
+            lines.append(_written(columns, "evidence = "))
+    elif findings := check_evidence(model.domain, cast(Given, evidence)):
         lines.append(_written(_findings(findings), "evidence = "))
     return "\n".join(lines) + "\n"
 
@@ -82,7 +89,7 @@ def _findings(evidence: Evidence) -> dict[str, Any]:
     return {name: _finding(finding) for name, finding in evidence.items()}
 
 
-def _finding(finding: Finding) -> Any:
+def _finding(finding: Finding | None) -> Any:
     kind = f"pw.{type(finding).__name__}"
     if isinstance(finding, Between | OneOf):
         return Call(kind, finding.arguments)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..core.errors import FormatError, PGMError, TooLarge
 from ..core.evidence import Given, check_evidence
 from ..core.messages import paragraph, say, tr
 from ..document.document import Document
+from ..document.timeline import checked_time, with_rows
 from ..models.decisions.network import DecisionNet
 from ..models.directed import DirectedModel
 from ..models.dynamic.network import DynamicNet
@@ -150,9 +152,11 @@ def checked(value: object, evidence: Given = None) -> Document:
     domain = model.domain
     check_evidence(domain, document.actions)
     model.names([*document.collapsed, *filter(None, [document.source])])
+    document = checked_time(replace(document, model=model))
+    if isinstance(model, DynamicNet) and evidence is not None:
+        document, evidence = with_rows(document, cast(Any, evidence)), None
     return replace(
         document,
-        model=model,
         evidence=check_evidence(domain, document.evidence if evidence is None else evidence),
         scenarios={name: check_evidence(domain, e) for name, e in document.scenarios.items()},
     )

@@ -10,16 +10,22 @@ from typing import Any, Protocol, TypeAlias, TypedDict, TypeGuard
 from ..core.aliases import FilePath, Names
 from ..core.errors import PGMError
 from ..core.evidence import Given
+from ..core.graphs.text import parse_graph
 from ..core.messages import say, tr_later
 from ..data.sources import TableSource
 from ..document.document import Document
+from ..document.timeline import with_rows
 from ..io.files import load_document
 from ..models.bayes_net import BayesNet
+from ..models.dynamic.lags import split_lag
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.rows import StepRows
 from ..models.model import Model
 from ..workspace.channels import WorkspaceChannels
 from ..workspace.data.following import follow
 from ..workspace.data.opening import Start, linked_workspace, starting_point
 from ..workspace.data_link import link_in
+from ..workspace.edits.time import set_steps
 from ..workspace.storage.storage import Storage
 from ..workspace.workspace import Workspace
 from .base.view import opening_traits
@@ -68,7 +74,8 @@ class Editor(WorkspaceView):
             model, each column becomes a node.
         prior: With data, the pseudo-count for every cell.
         hidden: With data, the nodes that were not observed.
-        evidence: The findings to start with.
+        evidence: The findings to start with. A DynamicNet's are rows, as for its `filter`.
+        steps: How many steps of a DynamicNet are shown.
         source: The variable from which separation is shown.
         actions: The variables that are set by do.
         file: A .pgm.json to which every edit is saved, and which a re-run reopens; `model` is then
@@ -84,7 +91,9 @@ class Editor(WorkspaceView):
         actions: The state of each variable that is set by do.
         source: The variable from which separation is shown, or None.
         scenarios: Sets of evidence, by name.
-        posteriors: Every posterior, or None where there is a `problem`.
+        steps: A DynamicNet's number of steps. `step`, `smoothed` and `unrolled` go with it.
+        posteriors: Every posterior, or None where there is a `problem`. A DynamicNet's are a
+            timeline.
         problem: The error that left no posteriors, or None.
 
     Example:
@@ -109,7 +118,8 @@ class Editor(WorkspaceView):
         data: TableSource | None = None,
         prior: float | None = None,
         hidden: Names = (),
-        evidence: Given = None,
+        evidence: Given | StepRows = None,
+        steps: int | None = None,
         source: str | None = None,
         actions: Given = None,
         file: FilePath | None = None,
@@ -118,7 +128,7 @@ class Editor(WorkspaceView):
         height: int | None = None,
         **traits: Any,
     ) -> None:
-        given = {"evidence": evidence, "source": source, "actions": actions}
+        given = {"evidence": evidence, "steps": steps, "source": source, "actions": actions}
         settings = {k: v for k, v in given.items() if v is not None}
         path = next(filter(_is_path, (model, data)), None)
         model, start = starting_point(model, data, prior, hidden)
@@ -182,22 +192,36 @@ def open_workspace(
                     "A view that shares another's work also shares its file and data.",
                 )
             )
-        source.workspace.commit(
-            tr_later("set up a view"), lambda document: replace(document, **settings)
-        )
+        source.workspace.commit(tr_later("set up a view"), partial(_with_settings, settings))
         return source.workspace
     storage = Storage(_as_document(source), file, path)
     opened = replace(storage.opened, model=as_graphical_model(storage.opened.model))
     create = Workspace if start is None else partial(linked_workspace, start=start)
     is_saved = storage.state == "saved"
-    workspace = create(opened if is_saved else replace(opened, **settings), storage)
+    workspace = create(opened if is_saved else _with_settings(settings, opened), storage)
     workspace.follow = follow
     if is_saved:
         # What the cell sets over saved work is an edit, so that it can be undone.
-        workspace.commit(
-            tr_later("apply the cell's settings"), lambda document: replace(document, **settings)
-        )
+        workspace.commit(tr_later("apply the cell's settings"), partial(_with_settings, settings))
     return workspace
+
+
+def _with_settings(settings: dict[str, Any], document: Document) -> Document:
+    rest = dict(settings)
+    if isinstance(document.model, DynamicNet) and "evidence" in rest:
+        document = with_rows(document, rest.pop("evidence"))
+    if "steps" in rest:
+        seen, document = document.time.seen, set_steps(document, rest.pop("steps"))
+        if seen > document.time.steps:
+            raise PGMError(
+                say(
+                    "too_few_steps",
+                    "The findings cover {given:,} steps, so steps= cannot be {steps:,}.",
+                    given=seen,
+                    steps=document.time.steps,
+                )
+            )
+    return replace(document, **rest)
 
 
 def _as_document(source: Any) -> Document:
@@ -206,7 +230,8 @@ def _as_document(source: Any) -> Document:
     if _is_path(source):
         source = load_document(source)
     elif isinstance(source, str):
-        return Document(BayesNet(source))
+        has_lags = any(split_lag(name)[1] for name in parse_graph(source).nodes)
+        return Document(DynamicNet(source) if has_lags else BayesNet(source))
     if isinstance(source, Document):
         return replace(source, model=as_graphical_model(source.model))
     return Document(as_graphical_model(source))

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 from ..core.aliases import Names
 from ..core.evidence import Given
+from ..models.dynamic.rows import StepRows
 from ..workspace.channels import WorkspaceChannels
 from .base.view import opening_traits
 from .base.workspace_view import WorkspaceView
@@ -30,7 +31,7 @@ class EvidencePanel(WorkspaceView):
         model: A model, as for `Editor`, or an editor whose state the panel is to share.
         show: The variables whose bars are drawn. By default these are all of a small model, and
             none of a large one until they are picked.
-        evidence: The findings to start with.
+        evidence: The findings to start with. A DynamicNet's are rows, as for its `filter`.
         **traits: Traits that any widget has, such as `layout`.
 
     Example:
@@ -51,7 +52,7 @@ class EvidencePanel(WorkspaceView):
         model: ModelSource,
         show: Names | None = None,
         *,
-        evidence: Given = None,
+        evidence: Given | StepRows = None,
         **traits: Any,
     ) -> None:
         workspace = open_workspace(model, {} if evidence is None else {"evidence": evidence})

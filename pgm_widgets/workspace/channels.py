@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypedDict, cast
 
 import numpy as np
 
-from ..core.errors import BadEvidence
+from ..core.errors import BadEvidence, ImpossibleEvidence
 from ..core.evidence import Finding, Likelihood, Target, describe_finding
 from ..core.marginals import Marginals
 from ..core.messages import shown
@@ -16,9 +16,14 @@ from ..core.ranges import Between, OneOf
 from ..document.answers import APPROXIMATIONS, Answers, in_words
 from ..document.densities import NumberAxis
 from ..document.document import Document, Renames
+from ..document.timeline import findings_shown, rows_of
 from ..drawing.layout.bends import edge_bends
 from ..models.definitions.equation import Equation
 from ..models.directed import DirectedModel
+from ..models.dynamic.lags import first_step
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.rows import read_rows
+from ..models.dynamic.template import in_time, lagged_edges
 from ..models.model import ModelKind
 from ..models.node_answers import AnswerType, Density, NodeAnswer
 from ..models.notes import Role
@@ -38,6 +43,9 @@ class GraphChannel(TypedDict):
     edges: list[int]
     """Node numbers, two for each edge. The first `arcs` edges are directed."""
     arcs: int
+    lagged: list[tuple[str, str, int]]
+    """Each lagged arrow's parent, child and lag. Their bends follow those of `edges`."""
+    inTime: Sequence[str]
     renames: AsDict[Renames]
 
 
@@ -60,6 +68,8 @@ class TablesChannel(TypedDict):
     priors: bytes | None
     priorDensities: list[tuple[str, AsDict[Density]]]
     unfilled: list[str]
+    unfilledSteps: list[tuple[str, int]]
+    """In a dynamic network, each unfilled table's node and first step."""
     equations: list[tuple[str, str]]
     """The nodes that are defined by an equation, each with its unit."""
 
@@ -101,7 +111,30 @@ class SentAnswers(TypedDict):
     expectedUtility: float | None
 
 
+class SentTime(TypedDict):
+    step: int
+    """The step that `posteriors` and `findings` are for, unless the graph is unrolled."""
+    smoothed: bool
+    unrolled: bool
+    impossible: int | None
+    """The first step at which the evidence is impossible."""
+
+
+class TimelineChannel(TypedDict):
+    steps: int
+    seen: int
+    """The number of steps up to the last finding. The rest are a forecast."""
+    nodes: list[tuple[str, Sequence[str], bool]]
+    """Each node of the template, with its states and whether it is static."""
+    beliefs: bytes | None
+    """All the posteriors of step 0, then those of step 1, and so on."""
+    codes: bytes
+    """32 bits for each node and step: -1 for a gap, a state's place, or more for a likelihood."""
+    logLikelihood: float | None
+
+
 class AnswersChannel(SentAnswers):
+    time: SentTime | None
     shape: int
     numbers: int
     revision: int
@@ -131,6 +164,7 @@ class WorkspaceChannels(TypedDict, total=False):
     places: PlacesChannel
     tables: TablesChannel
     answers: AnswersChannel
+    timeline: TimelineChannel | None
     storage: StorageChannel
 
 
@@ -140,6 +174,7 @@ class Channels:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._document: Document | None = None
+        self._beliefs: object = ()
         self._revision = -1
         self._shape = self._numbers = 0
 
@@ -148,7 +183,7 @@ class Channels:
         channels = WorkspaceChannels(storage=workspace.storage.status())
         if workspace.revision == self._revision:
             return channels
-        old, new = self._document, workspace.document
+        old, new = self._document, workspace.as_shown().document
         model = new.model
         renumbered = old is None or not old.model.shares_numbers(model)
         renamed = old is None or old.renames != new.renames
@@ -163,6 +198,12 @@ class Channels:
         if renumbered:
             channels["tables"] = self._tables(new)
         channels["answers"] = self._answers(new)
+        beliefs, is_dynamic = (
+            workspace.answers.timeline,
+            workspace.document.model.kind == "dynamic_net",
+        )
+        if reshaped or beliefs is not self._beliefs or (is_dynamic and beliefs is None):
+            channels["timeline"], self._beliefs = self._timeline(), beliefs
         self._document, self._revision = new, workspace.revision
         return channels
 
@@ -175,6 +216,8 @@ class Channels:
             "types": list(model.other_answer_types.items()),
             "edges": [model.domain.indices[end] for edge in model.edges for end in edge],
             "arcs": len(model.graph.arcs),
+            "lagged": [(parent, child, lag) for parent, child, lag in lagged_edges(model)],
+            "inTime": in_time(model),
             "renames": AsDict(document.renames),
         }
 
@@ -193,13 +236,43 @@ class Channels:
 
     def _tables(self, document: Document) -> TablesChannel:
         families = document.model.families if isinstance(document.model, DirectedModel) else ()
+        start = document.model.start_families if isinstance(document.model, DynamicNet) else ()
+        unfilled = [family for family in (*families, *start) if family.is_unfilled]
         answers = self._workspace.answers
         return {
             "numbers": self._numbers,
             "priors": _bytes(answers.priors),
             "priorDensities": [(n, AsDict(each)) for n, each in answers.prior_densities.items()],
             "equations": [(f.name, f.unit) for f in families if isinstance(f.rule, Equation)],
-            "unfilled": [f.name for f in families if f.is_unfilled],
+            "unfilled": list(dict.fromkeys(family.name for family in unfilled)),
+            "unfilledSteps": [(f.name, first_step(f)) for f in unfilled] if start else [],
+        }
+
+    def _timeline(self) -> TimelineChannel | None:
+        document, beliefs = self._workspace.document, self._workspace.answers.timeline
+        if not isinstance(model := document.model, DynamicNet):
+            return None
+        steps = document.time.steps
+        codes = read_rows(model, rows_of(document, steps) or [None] * steps).findings.codes
+        return {
+            "steps": steps,
+            "seen": document.time.seen,
+            "nodes": [(v.name, v.states, v.name in model.static) for v in model.domain],
+            "beliefs": None if beliefs is None else beliefs.flat.tobytes(),
+            "codes": codes.astype(np.int32).tobytes(),
+            "logLikelihood": None if beliefs is None else float(beliefs.log_likelihood),
+        }
+
+    def _time(self) -> SentTime | None:
+        document, problem = self._workspace.document, self._workspace.answers.problem
+        if not isinstance(document.model, DynamicNet):
+            return None
+        is_impossible = isinstance(problem, ImpossibleEvidence)
+        return {
+            "step": document.time.step,
+            "smoothed": document.time.smoothed,
+            "unrolled": document.time.unrolled,
+            "impossible": problem.fields.get("step") if problem and is_impossible else None,
         }
 
     def _answers(self, document: Document) -> AnswersChannel:
@@ -209,6 +282,7 @@ class Channels:
             "shape": self._shape,
             "numbers": self._numbers,
             "revision": workspace.revision,
+            "time": self._time(),
             **sent_answers(answers),
             "axes": [(n, AsDict(axis)) for n, axis in answers.axes(document.evidence).items()],
             "problem": None if problem is None else in_words(problem),
@@ -219,7 +293,10 @@ class Channels:
             if answers.too_large
             else [],
             "findings": [
-                *(self._finding(name, finding) for name, finding in document.evidence.items()),
+                *(
+                    self._finding(name, finding)
+                    for name, finding in findings_shown(document).items()
+                ),
                 *(_action(name, action) for name, action in document.actions.items()),
             ],
             "logEvidence": answers.log_evidence,
@@ -272,7 +349,8 @@ def _number_finding(name: str, finding: float | Between | OneOf) -> NumberFindin
 def _shape(document: Document) -> object:
     model = document.model
     graph = model.graph
-    return model.kind, model.domain.variables, graph.arcs, graph.links, model.other_answer_types
+    edges = graph.arcs, graph.links, lagged_edges(model)
+    return model.kind, model.domain.variables, edges, model.other_answer_types, in_time(model)
 
 
 def sent_answers(answers: Answers) -> SentAnswers:

@@ -11,12 +11,16 @@ from .storage.copies import find
 from .storage.earlier_work import document_in
 from .workspace import Workspace
 
+_ABOUT_THE_WORK = {"export", "python_code", "earlier_work"}
+"""The questions that are about a dynamic network itself, even while it is shown unrolled."""
+
 
 def handle(workspace: Workspace, operation: str, arguments: dict[str, Any]) -> Any:
     """Carry out a page's edit, command or question."""
     with workspace.lock:
         if operation not in EDITS and operation not in COMMANDS:
-            return QUESTIONS.run(operation, workspace, arguments)
+            subject = workspace if operation in _ABOUT_THE_WORK else workspace.as_shown()
+            return QUESTIONS.run(operation, subject, arguments)
         workspace.by_hand = True
         try:
             if operation in EDITS:
@@ -39,6 +43,11 @@ def redo(workspace: Workspace) -> None:
 @COMMANDS
 def approximate(workspace: Workspace, method: str | None) -> None:
     workspace.approximate(method)
+
+
+@COMMANDS
+def show_step(workspace: Workspace, step: int) -> None:
+    workspace.show_step(step)
 
 
 @COMMANDS

@@ -20,6 +20,7 @@ from ..models.decisions.network import DecisionNet
 from ..models.definitions.equation import Equation, as_utility
 from ..models.definitions.utility import Utility
 from ..models.directed import DirectedModel
+from ..models.dynamic.network import DynamicNet
 from ..models.equations.syntax import parse, pointed
 from ..models.equations.tree import Expression, If, InStates, Parent, Span, parts
 from ..models.equations.writing import literal, rewritten
@@ -82,12 +83,6 @@ def pasted_without(family: Family, parent: str) -> str:
         node=family.name,
         text=abridged(family.rule.text, _MOST_QUOTED),
     )
-
-
-def edges_out_of(model: Model, names: Iterable[str]) -> list[Edge]:
-    """The edges that lead from these nodes to any others."""
-    inside = set(names)
-    return [edge for edge in model.edges if edge[0] in inside and edge[1] not in inside]
 
 
 def _uses(family: Family, parent: str) -> bool:
@@ -163,6 +158,11 @@ def _fixing(
 def with_family(model: DirectedModel, family: Family) -> tuple[DirectedModel, list[str]]:
     """The model with a node defined afresh, even as a number in place of states or the reverse."""
     name, variable = family.name, family.variable
+    if isinstance(model, DynamicNet):
+        if variable != model.domain[name]:
+            raise only_chance_in_time()
+        for parent in family.parent_names[len(model.parents(name)) :]:
+            model = model.with_edge(parent, name)  # Its start tables need the new parents too.
     if variable == model.domain[name]:
         return model.with_families([family]), []
     if variable.is_numeric and isinstance(model, DecisionNet):
@@ -214,6 +214,16 @@ def became_equation(before: Family, after: Family, parent: str) -> list[str]:
     return [sentence]
 
 
+def only_chance_in_time() -> PGMError:
+    return PGMError(
+        say(
+            "needs_bayes_net",
+            "A dynamic network holds only chance nodes with listed states. For a number, a "
+            "decision or a utility, make every node static, or open model.unroll(steps).",
+        )
+    )
+
+
 def no_numbers_with_decisions(name: str) -> PGMError:
     return PGMError(
         say(
@@ -237,6 +247,8 @@ def family_from(model: DirectedModel, name: str, text: str, unit: str) -> Family
     for word in sorted(words, key=source.span):
         each, span = source.name(word), source.span(word)
         if source.spelling(word) == "pi" and each not in family.parent_names:
+            continue
+        if each in family.parent_names:
             continue
         if each in free:
             parents += [] if model.domain[each] in parents else [model.domain[each]]
@@ -270,4 +282,5 @@ def possible_parents(model: DirectedModel, name: str) -> list[str]:
     for each in model.graph.order:
         if not below.isdisjoint(model.graph.parents[each]):
             below.add(each)
-    return [f.name for f in model.families if f.name not in below and f.kind != "utility"]
+    free = [f.name for f in model.families if f.name not in below and f.kind != "utility"]
+    return free + [parent for parent in model.parents(name) if parent not in model]

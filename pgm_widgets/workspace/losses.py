@@ -3,16 +3,20 @@
 Numbers that nobody gave are no loss: default rows, causes with no effect, and potentials of ones.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from ..core.graphs.graph import Edge
 from ..core.messages import listed, tr, tr_n
 from ..core.variable import DEFAULT_STATES
 from ..document.document import Document
+from ..document.settings import Column
 from ..models.bayes_net import BayesNet
 from ..models.definitions.equation import Equation
 from ..models.directed import DirectedModel
+from ..models.dynamic.lags import split_lag
+from ..models.dynamic.template import Template, every_edge
 from ..models.family import Family
 from ..models.model import Model
 from ..models.potentials import PotentialModel
@@ -57,13 +61,47 @@ def lost_findings(present: Sequence[str], saved: Mapping[str, Sequence[str]]) ->
         )
 
 
+def lost_steps(name: str, before: Column, after: Column) -> list[str]:
+    """A phrase for the findings of a node in time that are gone, if any are."""
+    count = sum(old is not None and new is None for old, new in zip_longest(before, after))
+    phrase = tr_n("{count} finding on {node}", "{count} findings on {node}", count, node=name)
+    return [phrase] if count else []
+
+
+def lost_start_tables(before: Model, after: Model, name: str) -> Iterator[str]:
+    """Says so if a node is left with fewer start tables that someone had filled in."""
+    if isinstance(before, Template) and name in after:
+        old, new = (sum(f.has_numbers for f in _families(m, name)[:-1]) for m in (before, after))
+        if new < old:
+            yield tr("A table for the first steps of {node} was deleted.", node=name)
+
+
+def _families(model: Model, name: str) -> list[Family]:
+    """A node's start families, if it has any, and then its usual one."""
+    assert isinstance(model, DirectedModel)
+    return (
+        [*model.families_by_step(name).values()]
+        if isinstance(model, Template)
+        else [model.family(name)]
+    )
+
+
+def edges_out_of(model: Model, names: Iterable[str]) -> list[Edge]:
+    """The edges that lead from these nodes to any others."""
+    inside = set(names)
+    return [(a, b) for a, b in every_edge(model) if b not in inside and _node(model, a) in inside]
+
+
+def _node(model: Model, parent: str) -> str:
+    return parent if parent in model else split_lag(parent)[0]
+
+
 def lost_with_nodes(model: Model, names: Collection[str]) -> Iterator[str]:
     """What removing these nodes discards."""
     gone = set(names)
     if isinstance(model, DirectedModel):
         yield from _deleted_definitions([model.family(name) for name in names])
-        cut = [edge for edge in model.edges if edge[0] in gone and edge[1] not in gone]
-        yield from lost_with_edges(model, cut)
+        yield from lost_with_edges(model, edges_out_of(model, gone))
         return
     touched = [scope for scope in _filled_scopes(model) if not gone.isdisjoint(scope)]
     yield from _deleted_potentials([scope for scope in touched if len(set(scope) - gone) < 2])
@@ -158,7 +196,7 @@ def lost_with_states(
             states=gone,
             tables=holders,
         )
-    yield from lost_rules(before, after, [name, *before.graph.children[name]])
+    yield from lost_rules(before, after, dict.fromkeys([name, *before.children(name)]))
     if (old.cuts or old.levels) and not (new.cuts or new.levels):
         yield tr("The states of {variable} no longer stand for numbers.", variable=name)
 
@@ -182,7 +220,7 @@ def lost_rules(before: Model, after: Model, names: Collection[str]) -> Iterator[
 def is_unused(document: Document, name: str) -> bool:
     """Whether no number, finding or scenario speaks of any of a node's states."""
     model = document.model
-    if any(name in each for each in (document.evidence, document.actions)):
+    if any(name in each for each in (document.evidence, document.actions, document.time.findings)):
         return False
     if any(name in scenario for scenario in document.scenarios.values()):
         return False
@@ -201,14 +239,15 @@ def _holders(model: Model, name: str, states: Collection[str]) -> list[str]:
         ]
 
     def has_numbers(family: Family) -> bool:
-        if family.name == name and family.is_lazy:
-            return family.has_numbers
-        if family.name == name:
-            return family.has_numbers and bool(family.table[~family.default_rows][:, places].any())
-        return family.definition.has_numbers_for(family, family.parent_names.index(name), places)
+        is_own = family.name == name and family.has_numbers
+        if is_own and (family.is_lazy or family.table[~family.default_rows][:, places].any()):
+            return True
+        axes = (at for at, each in enumerate(family.parent_names) if _node(model, each) == name)
+        return any(family.definition.has_numbers_for(family, at, places) for at in axes)
 
-    near = [name, *model.graph.children[name]]
-    return [tr("the table of {node}", node=n) for n in near if has_numbers(model.family(n))]
+    near = dict.fromkeys([name, *model.children(name)])
+    holders = (each for each in near if any(map(has_numbers, _families(model, each))))
+    return [tr("the table of {node}", node=each) for each in holders]
 
 
 def _filled_scopes(model: Model) -> list[tuple[str, ...]]:

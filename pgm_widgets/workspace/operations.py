@@ -93,6 +93,7 @@ COMMANDS = Operations()
 UNDO_LABELS = {
     "add_columns": tr_later("add columns"),
     "add_edge": tr_later("add edge"),
+    "add_lagged_edge": tr_later("add edge"),
     "add_node": tr_later("add node"),
     "add_state": tr_later("add state"),
     "add_states": tr_later("add states"),
@@ -111,9 +112,12 @@ UNDO_LABELS = {
     "move": tr_later("move"),
     "move_state": tr_later("move state"),
     "observe": tr_later("observe"),
+    "observe_steps": tr_later("observe"),
     "open_data": tr_later("open data"),
     "open_file": tr_later("open file"),
+    "open_rows": tr_later("open rows"),
     "paste": tr_later("paste"),
+    "paste_rows": tr_later("paste rows"),
     "pin_edge": tr_later("pin edge"),
     "refit_tables": tr_later("refit tables"),
     "remove_state": tr_later("remove state"),
@@ -127,6 +131,8 @@ UNDO_LABELS = {
     "set_equation": tr_later("set equation"),
     "set_form": tr_later("set form"),
     "set_hidden": tr_later("set hidden"),
+    "set_in_time": tr_later("change what is in time"),
+    "set_lag": tr_later("set lag"),
     "set_learning": tr_later("set learning"),
     "set_likelihood": tr_later("set likelihood"),
     "set_node_kind": tr_later("change node kind"),
@@ -134,11 +140,20 @@ UNDO_LABELS = {
     "set_off": tr_later("set off"),
     "set_probability": tr_later("set probability"),
     "set_roles": tr_later("set roles"),
+    "set_smoothed": tr_later("switch smoothing"),
     "set_source": tr_later("set source"),
     "set_states": tr_later("set states"),
+    "set_steps": tr_later("set steps"),
+    "set_unrolled": tr_later("switch unrolling"),
     "switch_edge": tr_later("switch edge"),
 }
 """What Undo calls each of the `EDITS`."""
+
+WHILE_UNROLLED = {
+    *("observe", "observe_steps", "open_rows", "paste_rows", "retract", "set_likelihood"),
+    *("set_probability", "set_source", "set_steps", "set_unrolled", "open_file", "apply_scenario"),
+}
+"""The edits that a dynamic network takes while its unrolled graph is shown."""
 
 REPLACING: set[str] = set()
 """The names of the edits that are marked `replacing`."""

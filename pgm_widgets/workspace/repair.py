@@ -9,14 +9,19 @@ from ..core.evidence import Evidence, Finding, SoftFinding, Target, check_eviden
 from ..core.messages import say, tr
 from ..core.variable import Variable, as_label
 from ..document.document import Document
+from ..document.settings import Column, TimeSettings
+from ..document.timeline import checked_time, trimmed
 from ..drawing.layout.overlaps import make_room, place
 from ..models.bayes_net import BayesNet
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.template import in_time
 from ..models.model import Model
-from .losses import losing, lost_findings
+from .losses import losing, lost_findings, lost_steps
 
 
 def checked(document: Document) -> Document:
     """The document with its findings and names checked, and every node placed."""
+    document = checked_time(document)
     model = document.model
     actions = {}
     for name, action in check_evidence(model.domain, document.actions).items():
@@ -95,19 +100,38 @@ def with_model(
                 lost.append(tr("part of {finding}", finding=describe_finding(old, finding)))
         return findings, lost
 
-    evidence, retracted = carried(document.evidence)
+    def timeless(evidence: Evidence) -> tuple[dict[str, Any], list[str]]:
+        """As `carried`, but without findings that now need a step, since nothing says which."""
+        findings, lost = carried(evidence)
+        for name, finding in list(findings.items()) if is_dynamic else ():
+            if name in moving or isinstance(finding, Target):
+                lost.append(describe_finding(name, findings.pop(name)))
+        return findings, lost
+
+    is_dynamic, moving = isinstance(model, DynamicNet), set(in_time(model))
+    evidence, retracted = timeless(document.evidence)
+    columns: dict[str, Column] = {}
+    for old, column in document.time.findings.items():
+        kept: Column = ()
+        if (new := successor(old)) is not None and new in moving:
+            known = {f: carried({old: f}) for f in dict.fromkeys(column) if f is not None}
+            kept = columns[new] = trimmed(f and known[f][0].get(new) for f in column)
+            retracted += [part for found, lost in known.values() if found for part in lost]
+        retracted += lost_steps(old, column, kept)
+    time = replace(document.time, findings=columns, source=None) if is_dynamic else TimeSettings()
     actions = carried(document.actions)[0] if isinstance(model, BayesNet) else {}
     undone = [
         f"do({describe_finding(name, action)})"
         for name, action in document.actions.items()
         if successor(name) not in actions
     ]
-    scenarios = {name: carried(evidence) for name, evidence in document.scenarios.items()}
+    scenarios = {name: timeless(evidence) for name, evidence in document.scenarios.items()}
     swapped = replace(
         document,
         model=model,
         evidence=evidence,
-        source=None if document.source is None else successor(document.source),
+        source=None if document.source is None or is_dynamic else successor(document.source),
+        time=time,
         actions=actions,
         scenarios={name: kept for name, (kept, _) in scenarios.items()},
         collapsed=frozenset(filter(None, map(successor, document.collapsed))),

@@ -16,6 +16,9 @@ from ..core.messages import say
 from ..core.variable import Variable
 from ..models.definitions.definition import Cells
 from ..models.directed import DirectedModel
+from ..models.dynamic.lags import at_step
+from ..models.dynamic.network import DynamicNet
+from ..models.dynamic.template import no_start, start_steps
 from ..models.family import Family
 from ..models.model import Model
 from ..models.potentials import PotentialModel
@@ -104,11 +107,16 @@ def sent_axis(variable: Variable) -> Axis:
 
 
 def sheet_of(model: Model, scope: Sequence[str]) -> Sheet:
-    """The table of the one node in `scope`, or the potential on all of them."""
+    """The table of the one node in `scope`, or the potential on all of them.
+
+    A dynamic network's start table has its first step before the node, as in ["0", "Rain"].
+    """
     if not scope:
         raise PGMError(say("no_variables", "A table needs a variable."))
     if isinstance(model, PotentialModel):
         sheet = _potential_sheet(model, scope)
+    elif isinstance(model, DynamicNet) and len(scope) == 2 and scope[0].isdecimal():
+        sheet = _start_sheet(model, scope[1], int(scope[0]))
     else:
         assert isinstance(model, DirectedModel)
         sheet = _node_sheet(model, model.family(scope[-1]))
@@ -133,6 +141,19 @@ def _node_sheet(model: DirectedModel, family: Family) -> Sheet:
     axes, column, values, unset, cells, details = definition.sheet(family)
     column = replace(column, name=family.name)  # The page knows a sheet by its column's name.
     return Sheet(definition.form, axes, column, values, unset, write, cells, details)
+
+
+def _start_sheet(model: DynamicNet, name: str, step: int) -> Sheet:
+    """A start table is edited as a plain table, whatever rule gave its numbers."""
+    if step not in start_steps(model.family(name)):
+        raise no_start(model.family(name), step)
+    family = replace(model.family(name, step), rule=None)
+
+    def write(values: Floats, unset: Bools) -> Model:
+        return model.with_families((), [family.with_sheet(values, unset)])
+
+    sheet = _node_sheet(model, family)
+    return replace(sheet, column=replace(sheet.column, name=at_step(name, step)), write=write)
 
 
 def _potential_sheet(model: PotentialModel, scope: Sequence[str]) -> Sheet:

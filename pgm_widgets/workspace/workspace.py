@@ -2,17 +2,19 @@
 
 import threading
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
 from ..core.aliases import FilePath
-from ..core.errors import unknown_name
+from ..core.errors import PGMError, unknown_name
 from ..core.messages import say
 from ..document.answers import APPROXIMATIONS, Answers, compute
 from ..document.document import Document
+from ..document.timeline import dynamic_in
 from .history import History, Transition, shelve_document
-from .operations import EDITS, REPLACING, UNDO_LABELS
+from .operations import EDITS, REPLACING, UNDO_LABELS, WHILE_UNROLLED
 from .repair import checked, placed
 from .storage.storage import Storage
 
@@ -53,6 +55,14 @@ class Workspace:
     def answers(self) -> Answers:
         return self._state[1]
 
+    def as_shown(self) -> "Workspace":
+        """Itself, or while the unrolled graph is shown, a stand-in that holds that document."""
+        if self.answers.unrolled is None:
+            return self
+        stand_in = copy(self)
+        stand_in._state = self.answers.unrolled, self.answers
+        return stand_in
+
     def commit(
         self, label: str, change: Callable[[Document], Document], *, replaces: bool = False
     ) -> None:
@@ -74,6 +84,14 @@ class Workspace:
 
     def edit(self, name: str, /, **arguments: Any) -> None:
         """Commit one of the named edits that a page can ask for."""
+        if self.document.time.unrolled and name not in WHILE_UNROLLED:
+            raise PGMError(
+                say(
+                    "unrolled",
+                    "The unrolled graph takes findings and a source, but no other change. Switch "
+                    "off Unrolled to edit the model.",
+                )
+            )
         change = partial(EDITS.run, name, arguments=arguments)
         self.commit(UNDO_LABELS.get(name, name), change, replaces=name in REPLACING)
         if name in REPLACING and "filename" in arguments:
@@ -107,6 +125,17 @@ class Workspace:
         with self.lock:
             self._state = self.document, compute(self.document, method)
             self.approximation = method
+            self.revision += 1
+            self.notify()
+
+    def show_step(self, step: int) -> None:
+        """Choose the step whose numbers the cards show. Undo passes over this."""
+        with self.lock:
+            dynamic_in(self.document)
+            document = replace(
+                self.document, time=replace(self.document.time, step=step), losses=()
+            )
+            self._state = document, compute(document, self.approximation, self._state)
             self.revision += 1
             self.notify()
 
@@ -147,7 +176,7 @@ class Workspace:
 
 
 def _same_but_findings(before: Document, after: Document) -> bool:
-    findings = {name: getattr(before, name) for name in ("evidence", "actions", "source")}
+    findings = {name: getattr(before, name) for name in ("evidence", "actions", "source", "time")}
     return _unchanged(before, replace(after, **findings))
 
 

@@ -2,6 +2,7 @@
 
 import { useComputed } from "@preact/signals";
 import {
+  BAND_HEIGHT,
   CARD_WIDTH,
   HEADER_HEIGHT,
   HEXAGON_TIP,
@@ -77,7 +78,11 @@ export function Card(props: CardProps) {
   const about = [name, editor.labels.value.get(name), editor.comments.value.get(name)];
   const roles = editor.roles.value.get(name) ?? [];
   const tag = finding !== "observed" && finding;
+  const isStatic =
+    useComputed(() => editor.store.graph.value.kind === "dynamic_net").value && !node.inTime;
   const status = [
+    node.inTime && t("in time"),
+    isStatic && t("static"),
     node.type === "options" && t("decision"),
     node.type === "utility" && t("utility"),
     node.type === "density" && t("number"),
@@ -108,7 +113,9 @@ export function Card(props: CardProps) {
       onPointerEnter={() => (editor.hovered.value = name)}
       onPointerLeave={() => (editor.hovered.value = null)}
       onPointerDownCapture={(event) => {
-        const isOwn = (event.target as HTMLElement).closest(".pgmw-bar, .pgmw-plot, button, input");
+        const isOwn = (event.target as HTMLElement).closest(
+          ".pgmw-bar, .pgmw-band, .pgmw-plot, button, input",
+        );
         if (isOwn && !editor.linking.peek()) return;
         event.stopPropagation();
         pressCard(editor, name, event);
@@ -182,7 +189,7 @@ export function Card(props: CardProps) {
           marked={props.marked}
         />
       )}
-      {!tiny && (roles.length > 0 || tag || isRefused || node.type === "options") && (
+      {!tiny && (roles.length > 0 || tag || isRefused || isStatic || node.type === "options") && (
         <div class="pgmw-card-foot">
           {roles.map((role) => (
             <span key={role} class="pgmw-role" data-role={role} title={ROLES[role]()}>
@@ -190,6 +197,15 @@ export function Card(props: CardProps) {
             </span>
           ))}
           {isRefused && <Caveat name={name} />}
+          {isStatic && (
+            <span
+              class="pgmw-tag"
+              data-tone="muted"
+              title={t("It keeps one state through all steps")}
+            >
+              {t("static")}
+            </span>
+          )}
           {tag && <FindingTag kind={tag} />}
           {node.type === "options" && <Advice name={name} />}
         </div>
@@ -233,7 +249,7 @@ function roomForName(
   hasError: boolean,
 ): Room {
   if (pixel) {
-    const bars = isCollapsed ? 4 : LEAST_BARS;
+    const bars = isCollapsed ? 4 : LEAST_BARS + (node.inTime ? BAND_HEIGHT : 0);
     return { width: CARD_WIDTH - 8, height: height - bars, size: 11.5 * pixel, least: 8 * pixel };
   }
   // The source button and the marks of an unfilled table and of an error share the header.

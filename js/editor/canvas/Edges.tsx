@@ -1,11 +1,20 @@
 /** The edges, with whatever a panel draws over them. */
-import { Button } from "../../shared/controls";
+import { Button, TextField } from "../../shared/controls";
 import { t } from "../../shared/messages";
-import { edgeKey, type GraphEdge } from "../../workspace/graph";
+import { edgeKey, type GraphEdge, parentName } from "../../workspace/graph";
 import * as act from "../actions";
 import type { EdgeMark } from "../overlay";
 import { useEditor } from "../state";
-import { around, type Box, boxAt, centreOf, edgeShape, labelSpot, overlaps } from "./geometry";
+import {
+  around,
+  type Box,
+  boxAt,
+  centreOf,
+  edgeShape,
+  LAG_LABEL_WIDTH,
+  labelSpot,
+  overlaps,
+} from "./geometry";
 
 interface EdgeProps {
   from: Box;
@@ -17,18 +26,20 @@ interface EdgeProps {
   faded?: boolean;
   /** It leads into a decision, so it says what is known, and is no cause. */
   informs?: boolean;
+  lag?: number;
 }
 
 const SELECTED: EdgeMark = { tone: "accent" };
 /** Up to this many, every edge stays in the page. */
 const FEW_EDGES = 400;
 
-function Edge({ from, to, bend, directed, edge, mark, faded, informs }: EdgeProps) {
+function Edge({ from, to, bend, directed, edge, mark, faded, informs, lag }: EdgeProps) {
   const editor = useEditor();
   // Reading a signal also spares this component from being drawn again with the same props.
   editor.drawsUndirected.value;
-  const { line, head, along } = edgeShape(from, to, bend, directed && !mark?.undirected);
+  const { line, head, along, middle } = edgeShape(from, to, bend, directed && !mark?.undirected);
   const spot = mark?.label && labelSpot(along, mark.label, [...editor.boxes.value.values()]);
+  const width = LAG_LABEL_WIDTH + 6 * (String(lag).length - 1);
   const pick = () => {
     act.select(editor, []);
     editor.selectedEdge.value = edge ?? null;
@@ -42,10 +53,17 @@ function Edge({ from, to, bend, directed, edge, mark, faded, informs }: EdgeProp
       data-dashed={mark?.dashed || undefined}
       data-faded={faded || undefined}
       data-informs={informs || undefined}
+      data-lag={lag || undefined}
     >
       <path class="pgmw-line" d={line} />
       {head && <path class="pgmw-head" d={head} />}
       {edge && <path class="pgmw-hit" d={line} onPointerDown={pick} />}
+      {!!lag && (
+        <g class="pgmw-lag" transform={`translate(${middle})`} onPointerDown={edge && pick}>
+          <rect x={-width / 2} y={-8} width={width} height={16} rx={8} />
+          <text y={1}>{`t−${lag}`}</text>
+        </g>
+      )}
       {spot && (
         <text x={spot[0]} y={spot[1]}>
           {mark.label}
@@ -82,7 +100,7 @@ export function Edges() {
           ) {
             return null;
           }
-          const key = edgeKey(edge.from, edge.to);
+          const key = edgeKey(parentName(edge), edge.to);
           const mark =
             overlay.edges?.get(key) ??
             overlay.edges?.get(edgeKey(edge.to, edge.from)) ??
@@ -96,6 +114,7 @@ export function Edges() {
               {...ends}
               {...{ bend, edge, mark, faded }}
               directed={edge.directed}
+              lag={edge.lag}
               informs={byName.get(edge.to)?.type === "options"}
             />
           );
@@ -138,7 +157,8 @@ export function RaisedEdges() {
   ];
   const { edges: marked, factors } = editor.overlay.value;
   const hovered = linking || marked?.size || factors ? null : editor.hovered.value;
-  const isPicked = (edge: GraphEdge) => edge.from === picked?.from && edge.to === picked.to;
+  const isPicked = (edge: GraphEdge) =>
+    edge.from === picked?.from && edge.to === picked.to && edge.lag === picked.lag;
   const raised = edges.flatMap((edge, at) => {
     const [from, to] = [boxes.get(edge.from), boxes.get(edge.to)];
     const isCut = editor.store.findings.value.get(edge.to)?.kind === "do";
@@ -146,7 +166,7 @@ export function RaisedEdges() {
     const bend = editor.bends.value[at] ?? 0;
     const informs = byName.get(edge.to)?.type === "options";
     return wanted && from && to
-      ? [{ edge, shape: { from, to, bend, directed: edge.directed, informs } }]
+      ? [{ edge, shape: { from, to, bend, directed: edge.directed, informs, lag: edge.lag } }]
       : [];
   });
   const chosen = raised.find(({ edge }) => isPicked(edge));
@@ -162,18 +182,20 @@ export function RaisedEdges() {
     <>
       <svg class="pgmw-edges pgmw-raised" aria-hidden="true">
         {raised.slice(0, FEW_EDGES).map(({ edge, shape }) => (
-          <Edge key={edgeKey(edge.from, edge.to)} {...shape} mark={SELECTED} />
+          <Edge key={edgeKey(parentName(edge), edge.to)} {...shape} mark={SELECTED} />
         ))}
         {marked && !factors && marked.size <= FEW_EDGES && <MarkedEdges marked={marked} />}
-        {start && end && start !== end && (
-          <Edge
-            from={start}
-            to={end}
-            bend={0}
-            directed={directed}
-            mark={{ ...SELECTED, dashed: true }}
-          />
-        )}
+        {start &&
+          end &&
+          (start !== end || kind === "dynamic_net" || (kind === "bayes_net" && linking?.to)) && (
+            <Edge
+              from={start}
+              to={end}
+              bend={start === end ? 30 : 0}
+              directed={directed}
+              mark={{ ...SELECTED, dashed: true }}
+            />
+          )}
       </svg>
       {chosen && <EdgeButtons edge={chosen.edge} shape={chosen.shape} />}
     </>
@@ -202,16 +224,55 @@ function EdgeButtons({ edge, shape }: { edge: GraphEdge; shape: EdgeProps }) {
   const editor = useEditor();
   const [x, y] = edgeShape(shape.from, shape.to, shape.bend, false).middle;
   const redraw = (operation: "reverse_edge" | "switch_edge") => () => {
-    editor.bridge.edit(operation, { first: edge.from, second: edge.to });
+    editor.bridge.edit(operation, { first: parentName(edge), second: edge.to });
     editor.selectedEdge.value = null;
   };
+  const { kind, edges } = editor.store.graph.value;
+  /** The next lag in one direction that no other arrow of this pair has. */
+  const nextLag = (by: number) => {
+    const taken = edges.flatMap(({ from, to, lag }) =>
+      from === edge.from && to === edge.to ? lag : [],
+    );
+    let lag = edge.lag;
+    while (taken.includes(lag)) lag += by;
+    return lag;
+  };
+  const setLag = async (lag: number) => {
+    const args = { first: edge.from, second: edge.to, lag: edge.lag, new: lag };
+    if (await editor.bridge.edit("set_lag", args)) editor.selectedEdge.value = { ...edge, lag };
+  };
+  const isLoop = edge.from === edge.to;
   const scale = 1 / editor.camera.transform.value.k;
   return (
-    <div class="pgmw-edge-buttons" style={`left:${x}px;top:${y}px;scale:${scale}`}>
-      {edge.directed && (
+    <div
+      class="pgmw-edge-buttons"
+      style={`left:${x}px;top:${y}px;scale:${scale}`}
+      data-lag={edge.lag || undefined}
+    >
+      {(kind === "dynamic_net" ||
+        (kind === "bayes_net" &&
+          !editor.store.hasNumbers.value &&
+          !editor.store.timeline.value)) && (
+        <span class="pgmw-row pgmw-tight">
+          <span class="pgmw-hint">{t("Lag")}</span>
+          <Button
+            icon="minus"
+            label={t("Shorter lag")}
+            disabled={nextLag(-1) < Number(isLoop)}
+            onClick={() => setLag(nextLag(-1))}
+          />
+          <TextField
+            label={t("Lag")}
+            value={String(edge.lag)}
+            onCommit={(text) => /^\d{1,9}$/.test(text) && setLag(Number(text))}
+          />
+          <Button icon="add" label={t("Longer lag")} onClick={() => setLag(nextLag(1))} />
+        </span>
+      )}
+      {edge.directed && !isLoop && (
         <Button icon="reverse" label={t("Reverse the edge")} onClick={redraw("reverse_edge")} />
       )}
-      {editor.store.graph.value.kind === "chain_graph" && (
+      {kind === "chain_graph" && (
         <Button onClick={redraw("switch_edge")}>
           {edge.directed ? t("Make a line") : t("Make an arrow")}
         </Button>

@@ -1,5 +1,6 @@
 /** Cards as boxes, and edges as curves between them. */
 import {
+  BAND_HEIGHT,
   BOTTOM_PADDING,
   DENSE_ROW_HEIGHT,
   HEADER_HEIGHT,
@@ -21,13 +22,13 @@ export interface Box {
   height: number;
 }
 
-export function cardHeight(states: number, collapsed: boolean): number {
+export function cardHeight(states: number, collapsed: boolean, banded = false): number {
   if (collapsed) return HEADER_HEIGHT;
   if (!states)
     return HEADER_HEIGHT + 2 * READING_HEIGHT + PLOT_HEIGHT + TICKS_HEIGHT + BOTTOM_PADDING;
   const rows = states <= MOST_ROWS ? states : SUMMARY_ROWS;
   const rowHeight = states <= MOST_TALL_ROWS ? ROW_HEIGHT : DENSE_ROW_HEIGHT;
-  return HEADER_HEIGHT + rows * rowHeight + BOTTOM_PADDING;
+  return HEADER_HEIGHT + (banded ? BAND_HEIGHT : 0) + rows * rowHeight + BOTTOM_PADDING;
 }
 
 export function centreOf(box: Box): Point {
@@ -58,11 +59,13 @@ export function overlaps(a: Box, b: Box, margin = 0): boolean {
   );
 }
 
+export const LAG_LABEL_WIDTH = 30;
 const ARROW_LENGTH = 10;
 const ARROW_HALF_WIDTH = 4.2;
 
 /** A quadratic curve between two centres, bent sideways and cut off at each box's border. */
 export function edgeShape(from: Box, to: Box, bend: number, directed: boolean) {
+  if (from === to) return loopShape(to, bend);
   const [a, c] = [centreOf(from), centreOf(to)];
   const length = Math.hypot(c[0] - a[0], c[1] - a[1]) || 1;
   const b = [
@@ -84,19 +87,35 @@ export function edgeShape(from: Box, to: Box, bend: number, directed: boolean) {
     return outside;
   };
   const [start, end] = [leave(from, 0, 0), leave(to, 1, directed ? 1.5 : 0)];
-  const [control, tip] = [at(start, end), at(end)];
+  return {
+    ...arrow(at(start), at(start, end), at(end), directed),
+    middle: at((start + end) / 2),
+    along: (share: number) => at(start + share * (end - start)),
+  };
+}
+
+/** An arrow from a card's right side back to it. */
+function loopShape(box: Box, reach: number) {
+  const [x, y] = [box.x + box.width, box.y + box.height / 2];
+  const [gap, rise] = [Math.min(0.4 * reach, box.height / 2 - 4), 0.9 * reach];
+  const apex: Point = [x + reach, y];
+  const back = arrow(apex, [x + reach, y - rise], [x + 1.5, y - gap], true);
+  const line = `M${text([x, y + gap])}Q${text([x + reach, y + rise])} ${text(apex)}${back.line}`;
+  return { ...back, line, middle: apex, along: () => apex };
+}
+
+/** A quadratic curve, which stops short of its tip where it has a head. */
+function arrow(start: Point, control: Point, tip: Point, directed: boolean) {
   const reach = Math.hypot(tip[0] - control[0], tip[1] - control[1]) || 1;
   const [dx, dy] = [(tip[0] - control[0]) / reach, (tip[1] - control[1]) / reach];
   const behind = (along: number, aside: number) =>
     text([tip[0] - along * dx - aside * dy, tip[1] - along * dy + aside * dx]);
   return {
-    line: `M${text(at(start))}Q${text(control)} ${behind(directed ? Math.min(reach, 8) : 0, 0)}`,
+    line: `M${text(start)}Q${text(control)} ${behind(directed ? Math.min(reach, 8) : 0, 0)}`,
     head: directed
       ? `M${text(tip)}L${behind(ARROW_LENGTH, ARROW_HALF_WIDTH)} ${behind(ARROW_LENGTH, -ARROW_HALF_WIDTH)}z`
       : "",
     tip,
-    middle: at((start + end) / 2),
-    along: (share: number) => at(start + share * (end - start)),
   };
 }
 

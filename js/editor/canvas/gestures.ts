@@ -40,19 +40,24 @@ export function pressCard(editor: EditorState, name: string, start: PointerEvent
 /** Dropped on a card, the edge joins it; dropped on nothing, it makes a new node there. */
 export function pressHandle(editor: EditorState, from: string, start: PointerEvent): void {
   const { camera, linking } = editor;
+  // A drag that goes away and comes back draws a loop. A slip of the hand does not.
+  let hasLeft = false;
   track(start, {
     click: () => (linking.value = { from }),
     move(event) {
       const to = camera.pointAt(event);
       camera.isUntouched = false;
       camera.reveal(boxAt(to), 0);
+      const own = editor.boxes.peek().get(from);
+      hasLeft ||= !!own && !overlaps(own, boxAt(to), 24);
       linking.value = { from, to, over: nodeAt(editor, to) };
     },
     drop(event) {
       const to = camera.pointAt(event);
       const over = nodeAt(editor, to);
       linking.value = null;
-      if (over !== undefined) act.link(editor, from, over);
+      if (over === from && !hasLeft) return;
+      if (over !== undefined) act.link(editor, from, over, true);
       else if (overlaps(camera.viewport.peek(), boxAt(to))) act.beginNode(editor, to, from);
     },
     cancel: () => (linking.value = null),

@@ -1,12 +1,14 @@
 /** The strip under the canvas, where the selected node is edited. */
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../shared/controls";
 import { t, tn } from "../../shared/messages";
+import type { GraphNode } from "../../workspace/graph";
 import { copyNodes } from "../actions";
 import { EquationPane } from "../equations/EquationPane";
 import { useEditor } from "../state";
 import { NodeDetails, SelectionButtons } from "./NodeDetails";
 import { DecisionPane, TablePane } from "./TablePane";
+import { StepTabs, TimePicker, UnrollingHint, useFirstSteps } from "./Time";
 import "./dock.css";
 
 export function Dock() {
@@ -21,18 +23,19 @@ export function Dock() {
   }, [editor.dockCalls.value]);
   if (!editor.isDockOpen.value) return null;
   const [node, count] = [editor.current.value, editor.selected.value.length];
+  if (editor.store.answers.value.time?.unrolled) {
+    return count ? (
+      <div class="pgmw-row pgmw-unrolled-hint">
+        <UnrollingHint />
+      </div>
+    ) : null;
+  }
   return (
     <section ref={dock} class="pgmw-dock" aria-label={t("Selected node")}>
       {node && count === 1 ? (
         <>
           <NodeDetails key={node.index} node={node} />
-          {node.type === "options" ? (
-            <DecisionPane node={node} />
-          ) : editor.store.equations.value.has(node.name) ? (
-            <EquationPane key={`equation-${node.name}`} node={node} />
-          ) : (
-            <TablePane key={`table-${node.index}`} node={node} />
-          )}
+          <Definition key={`definition-${node.index}`} node={node} />
         </>
       ) : (
         <div class="pgmw-row pgmw-dock-hint">
@@ -46,6 +49,7 @@ export function Dock() {
                 onClick={() => copyNodes(editor)}
               />
               <SelectionButtons />
+              <TimePicker names={editor.selected.value} />
             </>
           ) : (
             t("Click a node's name to edit its states and table.")
@@ -58,5 +62,23 @@ export function Dock() {
         onClick={() => (editor.isDockOpen.value = false)}
       />
     </section>
+  );
+}
+
+/** A node with lagged parents opens on its usual table, unless only an earlier one is unfilled. */
+function Definition({ node }: { node: GraphNode }) {
+  const { equations, tables } = useEditor().store;
+  const steps = useFirstSteps(node);
+  const [chosen, choose] = useState(() => {
+    const own = tables.peek().unfilledSteps.find(([name]) => name === node.name)?.[1];
+    return own === steps.at(-1) ? undefined : own;
+  });
+  const start = steps.slice(0, -1).find((step) => step === chosen);
+  const tabs = <StepTabs node={node} open={start ?? Math.max(...steps)} choose={choose} />;
+  if (node.type === "options") return <DecisionPane node={node} />;
+  return start === undefined && equations.value.has(node.name) ? (
+    <EquationPane key={node.name} {...{ node, tabs }} />
+  ) : (
+    <TablePane key={`table-${start}`} {...{ node, tabs, start }} />
   );
 }

@@ -10,10 +10,12 @@ import { NumberField } from "../../workspace/numbers/NumberField";
 import * as act from "../actions";
 import { useEditor } from "../state";
 import { Roles } from "./Roles";
+import { TimePicker } from "./Time";
 
 export function NodeDetails({ node }: { node: GraphNode }) {
   const editor = useEditor();
   const { name, states } = node;
+  const { kind } = editor.store.graph.value;
   const isUtility = node.type === "utility";
   const isNumber = node.type === "density";
   // Several states can be typed at once. The commas in "(0, 5]" and "1,000 rpm" are part of one.
@@ -50,7 +52,8 @@ export function NodeDetails({ node }: { node: GraphNode }) {
         />
         <SelectionButtons />
       </div>
-      {isDirected(editor.store.graph.value.kind) && <KindPicker node={node} />}
+      {isDirected(kind) && kind !== "dynamic_net" && <KindPicker node={node} />}
+      <TimePicker names={[name]} />
       {states.length > MOST_ROWS && <NodeAnswer node={node} tabbable />}
       <div hidden={isUtility || isNumber}>
         {states.map((state, at) => (

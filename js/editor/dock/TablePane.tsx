@@ -1,5 +1,6 @@
 /** The selected node's table or potentials: which one to show, and in what form. */
 
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Draft } from "../../grid/draft";
 import { isRelabelling } from "../../grid/reshaping";
@@ -8,7 +9,7 @@ import { floatsOf } from "../../shared/bridge";
 import { Button, Chip, Select } from "../../shared/controls";
 import { t } from "../../shared/messages";
 import { Banner } from "../../shared/Status";
-import { type GraphNode, isDirected } from "../../workspace/graph";
+import { type GraphNode, isDirected, parentName } from "../../workspace/graph";
 import { followNames, useRemembered } from "../../workspace/memory";
 import { useAnswer } from "../../workspace/store";
 import { dropTypeAhead } from "../actions";
@@ -44,7 +45,14 @@ export function DecisionPane({ node }: { node: GraphNode }) {
   );
 }
 
-export function TablePane({ node }: { node: GraphNode }) {
+interface Props {
+  node: GraphNode;
+  tabs: ComponentChildren;
+  /** The first step of the start table that is open in place of the usual one. */
+  start?: number;
+}
+
+export function TablePane({ node, tabs, start }: Props) {
   const editor = useEditor();
   const { bridge, store } = editor;
   const { kind, shape } = store.graph.value;
@@ -53,8 +61,10 @@ export function TablePane({ node }: { node: GraphNode }) {
   const wanted = editor.tableFocus.value.scope;
   useLayoutEffect(() => void (wanted && choose(wanted)), [wanted]);
   const offered = scopes.value?.filter((each) => each.includes(node.name)) ?? [];
-  const scope = offered.find((each) => JSON.stringify(each) === JSON.stringify(chosen)) ??
-    offered[1] ?? [node.name];
+  const scope =
+    offered.find((each) => JSON.stringify(each) === JSON.stringify(chosen)) ??
+    offered[1] ??
+    (start === undefined ? [node.name] : [String(start), node.name]);
   // An accepted edit that changed nothing must also bring the table back in step.
   const [edits, setEdits] = useState(0);
   // Typing need not wait for the grid's own edits, but must wait for any that can reshape it.
@@ -109,7 +119,10 @@ export function TablePane({ node }: { node: GraphNode }) {
     )
   );
   const heading = isDirected(kind) ? (
-    <FormPicker {...{ node, propose }} />
+    <>
+      {tabs}
+      {start === undefined && <FormPicker {...{ node, propose }} />}
+    </>
   ) : (
     <Select
       label={t("Potential")}
@@ -128,7 +141,7 @@ export function TablePane({ node }: { node: GraphNode }) {
         {...{ draft, isCurrent, send, footer }}
       >
         {heading}
-        <Neighbours node={node} />
+        {start === undefined && <Neighbours node={node} />}
       </SheetEditor>
     );
   }
@@ -172,23 +185,35 @@ function useDraft(sheet: Sheet | undefined): Draft | undefined {
 }
 
 /** The edges that shape this table, which is also the way to edit them without a pointer. */
-export function Neighbours({ node: { name } }: { node: GraphNode }) {
+export function Neighbours({ node: { name, inTime } }: { node: GraphNode }) {
   const editor = useEditor();
   const { edges, nodes, kind } = editor.store.graph.value;
   const joined = edges.filter((edge) => edge.to === name || (!edge.directed && edge.from === name));
-  const others = joined.map((edge) => (edge.to === name ? edge.from : edge.to));
+  const others = joined.map((edge) => (edge.to === name ? parentName(edge) : edge.to));
   const free = nodes.flatMap((other) =>
     other.name === name || other.type === "utility" || others.includes(other.name)
       ? []
       : other.name,
   );
+  // Each node in time is also on offer at the shortest lag that it does not have yet.
+  const earlier = nodes.flatMap(({ name: from, inTime: isOffered }) => {
+    let lag = 1;
+    while (inTime && others.includes(parentName({ from, lag }))) lag++;
+    return inTime && isOffered ? { from, lag } : [];
+  });
+  const add = (first: string, undirected: boolean) => {
+    const lagged = earlier.find((each) => parentName(each) === first);
+    if (lagged)
+      editor.bridge.edit("add_lagged_edge", { first: lagged.from, second: name, lag: lagged.lag });
+    else editor.bridge.edit("add_edge", { first, second: name, undirected });
+  };
   const adder = (undirected: boolean) => (
     <Select
       label={undirected ? t("Add a neighbour") : t("Add a parent")}
       value=""
       placeholder={undirected ? t("Add neighbour…") : t("Add parent…")}
-      options={free}
-      onChange={(first) => editor.bridge.edit("add_edge", { first, second: name, undirected })}
+      options={[...free, ...earlier.map(parentName)]}
+      onChange={(first) => add(first, undirected)}
     />
   );
   const remove = (other: string) =>

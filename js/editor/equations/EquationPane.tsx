@@ -2,6 +2,7 @@
  * The selected node's equation. What is typed is previewed at once, and kept as a draft until it is
  * applied or reverted.
  */
+import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { EquationPreview } from "../../generated/protocol";
 import { Button } from "../../shared/controls";
@@ -20,7 +21,7 @@ import "./equations.css";
 
 const PAUSE_MS = 150;
 
-export function EquationPane({ node }: { node: GraphNode }) {
+export function EquationPane({ node, tabs }: { node: GraphNode; tabs: ComponentChildren }) {
   const editor = useEditor();
   const { bridge, store, equationDrafts: drafts } = editor;
   const { name } = node;
@@ -77,6 +78,7 @@ export function EquationPane({ node }: { node: GraphNode }) {
   return (
     <div class="pgmw-table-pane pgmw-equation-pane">
       <div class="pgmw-row pgmw-wrap pgmw-table-tools">
+        {tabs}
         <FormPicker {...{ node, propose }} />
         <Neighbours node={node} />
       </div>

@@ -11,7 +11,10 @@ export const PANELS: SidePanel[] = [...data, ...decisions, evidence, ...independ
 
 export function panelsFor(editor: EditorState): SidePanel[] {
   const { kind } = editor.store.graph.value;
-  return PANELS.filter(
-    (panel) => (panel.kinds ?? DISTRIBUTIONS).includes(kind) && panel.when?.(editor) !== false,
-  );
+  // A dynamic network offers the Explain panels of the Bayesian network that it unrolls to.
+  const suits = ({ kinds = DISTRIBUTIONS, group, id }: SidePanel) =>
+    kind === "dynamic_net"
+      ? (group || id === "evidence") && kinds.includes("bayes_net")
+      : kinds.includes(kind);
+  return PANELS.filter((panel) => suits(panel) && panel.when?.(editor) !== false);
 }

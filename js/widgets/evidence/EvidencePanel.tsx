@@ -11,6 +11,7 @@ import { Problem } from "../../workspace/Problem";
 import { StorageBanners } from "../../workspace/Saving";
 import { Scenarios } from "../../workspace/Scenarios";
 import { useStore } from "../../workspace/store";
+import { Timeline } from "../../workspace/time/Timeline";
 import "./evidence.css";
 
 const MOST_SHOWN_UNASKED = 12;
@@ -19,6 +20,7 @@ export function EvidencePanel() {
   const store = useStore();
   const { names, byName } = store.graph.value;
   const { show, isShared } = useBridge<EvidencePanelProtocol>().channel("options").value;
+  const { time } = store.answers.value;
   const [picked, pick] = useState(show);
   const chosen = picked ?? (names.length <= MOST_SHOWN_UNASKED ? names : []);
   const nodes = chosen.flatMap((name) => byName.get(name) ?? []);
@@ -27,7 +29,11 @@ export function EvidencePanel() {
       <div class="pgmw-stack">
         {!isShared && <StorageBanners />}
         <div class="pgmw-row">
-          <span class="pgmw-heading pgmw-grow">{t("Posteriors")}</span>
+          <span class="pgmw-heading pgmw-grow">
+            {time && !time.unrolled
+              ? t("Posteriors at step {step}", { step: time.step })
+              : t("Posteriors")}
+          </span>
           <KernelStatus />
           <Select
             label={t("Show another variable")}
@@ -66,6 +72,7 @@ export function EvidencePanel() {
         <FindingList />
         <Scenarios suggested={show?.[0]} />
       </div>
+      <Timeline hasCanvas={false} />
     </div>
   );
 }

@@ -15,6 +15,7 @@ from ...models.notes import Point
 from .boxes import Indices, edge_ends
 from .cards import card_sizes
 from .component import SCREEN, ComponentLayout
+from .lagged import drawn_graph, loop_room
 from .stress import hops_from, neighbour_lists
 
 _PART_GAP = 40
@@ -22,7 +23,7 @@ _PART_GAP = 40
 
 def arrange(model: Model) -> dict[str, Point]:
     """Fresh positions for every variable, whatever positions the model has."""
-    return arrange_graph(model.graph, card_sizes(model))
+    return arrange_graph(drawn_graph(model), card_sizes(model) + loop_room(model))
 
 
 def arrange_graph(graph: MixedGraph, sizes: Floats) -> dict[str, Point]:

@@ -11,8 +11,10 @@ from collections.abc import Collection
 import numpy as np
 
 from ...core.arrays import Floats
+from ...models.dynamic.template import lagged_edges
 from ...models.model import Model
 from .boxes import Indices, edge_ends, overlapping_pairs
+from .lagged import lag_offsets
 from .overlaps import card_boxes
 
 _STEP = 5
@@ -23,9 +25,12 @@ _OUTLINE = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]).
 
 
 def edge_bends(model: Model, collapsed: Collection[str] = ()) -> list[int]:
-    """A bend for each of `model.edges`: 0 unless bending takes it behind fewer cards."""
+    """A bend for each of `every_edge`: 0 unless it must clear a card or another arrow."""
     boxes = card_boxes(model, collapsed)
-    return [*bends_among(boxes, edge_ends(model.variables, model.edges)).tolist()]
+    edges = [*model.edges, *(edge[:2] for edge in lagged_edges(model))]
+    bends = bends_among(boxes, edge_ends(model.variables, edges))
+    bends[len(model.edges) :] += np.array(lag_offsets(model), np.intp)
+    return [*bends.tolist()]
 
 
 def bends_among(boxes: Floats, ends: Indices) -> Indices:

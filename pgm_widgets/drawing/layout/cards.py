@@ -8,6 +8,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...core.arrays import Floats
+from ...models.dynamic.template import in_time
 from ...models.model import Model
 
 CARD_WIDTH = 168
@@ -26,24 +27,27 @@ DENSE_ROW_HEIGHT = 15
 READING_HEIGHT = 16
 PLOT_HEIGHT = 38
 TICKS_HEIGHT = 13
+# A node in time has a band over its bars.
+BAND_HEIGHT = 44
 
 
 def row_height(state_count: int) -> int:
     return ROW_HEIGHT if state_count <= MOST_TALL_ROWS else DENSE_ROW_HEIGHT
 
 
-def card_height(state_count: int, collapsed: bool = False) -> int:
+def card_height(state_count: int, collapsed: bool = False, banded: bool = False) -> int:
     if collapsed:
         return HEADER_HEIGHT
     if not state_count:
         return HEADER_HEIGHT + 2 * READING_HEIGHT + PLOT_HEIGHT + TICKS_HEIGHT + BOTTOM_PADDING
     rows = state_count if state_count <= MOST_ROWS else SUMMARY_ROWS
-    return HEADER_HEIGHT + rows * row_height(state_count) + BOTTOM_PADDING
+    return HEADER_HEIGHT + banded * BAND_HEIGHT + rows * row_height(state_count) + BOTTOM_PADDING
 
 
 def card_sizes(model: Model, collapsed: Collection[str] = ()) -> Floats:
     """A row of (width, height) for each variable."""
     small, domain = set(collapsed), model.domain
     sizes = np.full((len(domain), 2), float(CARD_WIDTH))
-    sizes[:, 1] = list(map(card_height, domain.sizes, map(small.__contains__, domain.names)))
+    flags = (map(names.__contains__, domain.names) for names in (small, set(in_time(model))))
+    sizes[:, 1] = list(map(card_height, domain.sizes, *flags))
     return sizes

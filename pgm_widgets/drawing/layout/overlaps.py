@@ -12,6 +12,7 @@ from ...models.notes import Point
 from .automatic import arrange_graph
 from .boxes import boxes_at, crowded, overlap
 from .cards import card_sizes
+from .lagged import drawn_graph, loop_room
 
 _PUSHED_GAP = 20
 _NEW_GAP = 36
@@ -22,7 +23,8 @@ _FARTHEST = 1e9
 
 def place(model: Model, collapsed: Collection[str] = ()) -> dict[str, Point]:
     """A position for every variable, as near to `model.notes.positions` as cards allow."""
-    return place_graph(model.graph, card_sizes(model, collapsed), model.notes.positions)
+    sizes, known = card_sizes(model, collapsed), model.notes.positions
+    return place_graph(drawn_graph(model), sizes if known else sizes + loop_room(model), known)
 
 
 def make_room(

@@ -25,7 +25,8 @@ from ...core.messages import say
 from ...core.ranges import Between, OneOf
 from ...core.variable import Variable, first_repeat
 from ...document.document import Document
-from ...document.settings import LearningSettings
+from ...document.settings import LearningSettings, TimeSettings
+from ...document.timeline import checked_time
 from ...learning.classifiers.naive_bayes import BernoulliNaiveBayes, MultinomialNaiveBayes
 from ...learning.classifiers.network import BayesNetClassifier
 from ...models.bayes_net import BayesNet
@@ -99,6 +100,7 @@ def write(document: Document, remarks: list[str]) -> str:
         "scenarios": {name: _plain_evidence(each) for name, each in document.scenarios.items()},
         "collapsed": sorted(document.collapsed),
         "learning": document.learning and document.learning.to_dict(),
+        "time": _plain_time(document.time),
     }
     content = (
         {"nodes": model.families, "notes": model.notes.to_dict()}
@@ -143,7 +145,13 @@ def _plain_evidence(evidence: Evidence) -> dict[str, Any]:
     return {name: _plain_finding(finding) for name, finding in evidence.items()}
 
 
-def _plain_finding(finding: Finding) -> Any:
+def _plain_time(time: TimeSettings) -> dict[str, Any]:
+    findings = {name: list(map(_plain_finding, own)) for name, own in time.findings.items()}
+    usual = vars(TimeSettings())
+    return {k: v for k, v in (vars(time) | {"findings": findings}).items() if v != usual[k]}
+
+
+def _plain_finding(finding: Finding | None) -> Any:
     kind = type(finding).__name__.lower()
     if isinstance(finding, Between | OneOf):
         return {kind: finding.arguments}
@@ -250,7 +258,12 @@ def _document(data: dict[str, Any]) -> Document:
     if not isinstance(model, Model):
         return Document(model)
     source, domain = data.get("source"), model.domain
-    return Document(
+    time = data.get("time", {})
+    columns = {
+        name: tuple(_finding(name, each) for each in column)
+        for name, column in time.get("findings", {}).items()
+    }
+    document = Document(
         model,
         _evidence(model, data.get("evidence", {})),
         None if source is None else domain[source].name,
@@ -258,7 +271,9 @@ def _document(data: dict[str, Any]) -> Document:
         {name: _evidence(model, each) for name, each in data.get("scenarios", {}).items()},
         frozenset(model.names(data.get("collapsed", []))),
         LearningSettings.from_dict(data["learning"]) if "learning" in data else None,
+        TimeSettings(**time | {"findings": columns}),
     )
+    return checked_time(document)
 
 
 def _compiled_cells(node: Mapping[str, Any], sizes: Mapping[str, int]) -> int:
@@ -290,16 +305,18 @@ def _with_commented_roles(document: Document, remarks: list[str]) -> Document:
 
 
 def _evidence(model: Model, plain: dict[str, Any]) -> Evidence:
-    findings = dict(plain)
-    for name, finding in plain.items():
-        if isinstance(finding, dict):
-            if len(finding) != 1 or (kind := next(iter(finding))) not in _FINDINGS:
-                raise FormatError(
-                    say(
-                        "bad_finding",
-                        "The finding on {variable} must be a state, likelihood or target.",
-                        variable=name,
-                    )
-                )
-            findings[name] = _FINDINGS[kind](finding[kind])
-    return check_evidence(model.domain, findings)
+    return check_evidence(model.domain, {n: _finding(n, each) for n, each in plain.items()})
+
+
+def _finding(name: str, plain: Any) -> Any:
+    if not isinstance(plain, dict):
+        return plain
+    if len(plain) != 1 or (kind := next(iter(plain))) not in _FINDINGS:
+        raise FormatError(
+            say(
+                "bad_finding",
+                "The finding on {variable} must be a state, likelihood or target.",
+                variable=name,
+            )
+        )
+    return _FINDINGS[kind](plain[kind])

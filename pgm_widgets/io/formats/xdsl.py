@@ -53,7 +53,7 @@ NAMING = Naming(
 )
 _HALF_WIDTH, _HALF_HEIGHT = 40, 20
 _APP = "pgm-widgets"
-_SLICES, _PANEL_WIDTH = 10, 100
+_PANEL_WIDTH = 100
 _TAGS = ("cpt", "deterministic", "noisymax", "equation", "decision", "utility", "mau")
 
 _Written: TypeAlias = tuple[str, dict[str, list[str]]]
@@ -238,7 +238,7 @@ def write(document: Document, remarks: list[str]) -> str:
     head = [DECLARATION, '<smile version="1.0" id="Network" numsamples="10000">', "\t<nodes>"]
     lines = [*head, *equations.sealed(lines), "\t</nodes>"]
     if isinstance(model, DynamicNet):
-        slices = max(_SLICES, model.max_lag + 1)
+        slices = max(document.time.steps, model.max_lag + 1)
         lines += [f'\t<dynamic numslices="{slices}">', *later, "\t</dynamic>"]
     lines += [*_cases(document, coded, in_time, remarks), "\t<extensions>"]
     lines += [*_extension(names, model.notes, in_time), "\t</extensions>", "</smile>", ""]

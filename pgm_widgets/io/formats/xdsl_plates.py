@@ -9,6 +9,7 @@ step. A terminal <mau> adds up every step. Any other node is static.
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,8 @@ from ...core.errors import FormatError, unknown_name
 from ...core.messages import listed, say, tr
 from ...core.variable import Variable
 from ...document.document import Document
+from ...document.settings import TimeSettings
+from ...document.timeline import most_steps
 from ...models.decisions.kinds import directed_model
 from ...models.definitions.deterministic import Deterministic
 from ...models.definitions.noisy_max import NoisyMax
@@ -221,7 +224,10 @@ class PlateBuilder(NetworkBuilder):
             usual.append(families[-1])
             start += families[:-1]
         static = [name for name in stages if self.places[name] != PLATE]
-        return Document(self.annotated(DynamicNet.from_families(usual, start, static)))
+        model = self.annotated(DynamicNet.from_families(usual, start, static))
+        if not re.fullmatch("[1-9][0-9]{0,8}", self._slices):  # The template needs no count.
+            return Document(model)
+        return Document(model, time=TimeSettings(min(int(self._slices), most_steps(model))))
 
     def _fits(self, name: str, own: Mapping[int, Family]) -> bool:
         """Whether a DynamicNet can hold this node. Each of its tables must add a parent."""

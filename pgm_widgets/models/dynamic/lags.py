@@ -53,6 +53,12 @@ def at_step(name: str, step: int) -> str:
     return f"{name}[{step}]"
 
 
+def split_step(name: str) -> tuple[str, int] | None:
+    """The node and the step of a name that `at_step` gave."""
+    found = re.fullmatch(r"(.+)\[(0|[1-9][0-9]{0,17})\]", name, re.DOTALL)
+    return (found[1], int(found[2])) if found else None
+
+
 def lags_of(family: Family) -> list[int]:
     """Each parent's lag, in edge order."""
     return [split_lag(name)[1] for name in family.parent_names]

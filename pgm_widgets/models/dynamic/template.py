@@ -15,7 +15,7 @@ from ...core.arrays import Floats
 from ...core.checks import as_count
 from ...core.errors import PGMError
 from ...core.factors import FactorGraph, Scope
-from ...core.graphs.graph import MixedGraph
+from ...core.graphs.graph import Edge, MixedGraph
 from ...core.messages import say, tr, tr_n
 from ...core.renderer import Bundle, renderer
 from ...core.table import Table
@@ -23,6 +23,7 @@ from ...core.variable import Domain, Variable, as_labels
 from ..definitions.definition import Origin
 from ..directed import DirectedModel, NodeNumbers
 from ..family import Family, variable_from_dict
+from ..model import Model
 from .lags import (
     LaggedEdge,
     check_node_name,
@@ -228,6 +229,9 @@ class Template(DirectedModel):
     def _scope(self, family: Family) -> Scope:
         raise needs_unrolling()
 
+    def _inherit_engine(self, other: Model) -> None:
+        """It has no `engine`, and the plans of its steps are quick to make."""
+
     # Edits
 
     def _rebuilt(self, stages: Iterable[Sequence[Family]], static: Iterable[str]) -> Self:
@@ -337,6 +341,29 @@ class Template(DirectedModel):
         stages = self.families_by_step(second).values()
         return self._with_stages(family.name, _without(stages, parent.name.__eq__))
 
+    def with_lag(self, first: str, second: str, new: int, lag: int = 0) -> Self:
+        """Give first -> second another lag. The child keeps its usual table.
+
+        So does each start table whose parents still suit. One that is now needed is left unfilled.
+
+        Args:
+            first: The parent.
+            second: The child.
+            new: The lag from now on.
+            lag: The present lag. `first` may say so instead, as `Rain[t-1]`.
+        """
+        old, name = self._parent(first, lag)[0], self._domain[second].name
+        parent = lagged(self._domain[split_lag(old.name)[0]], checked_lag(new))
+        self.without_edge(old.name, name).with_edge(parent.name, name)  # These say what is wrong.
+        *start, usual = (
+            f.with_parent_replaced(old.name, parent, range(len(old))) if old in f.parents else f
+            for f in self.families_by_step(name).values()
+        )
+        known = {family.parents: family for family in start}
+        needed = (start_parents(usual, step) for step in start_steps(usual))
+        start = [known.get(parents) or Family.of(usual.variable, parents) for parents in needed]
+        return self._with_stages(name, [*start, usual])
+
     def _parent(self, first: str, lag: int) -> tuple[Variable, int]:
         name, lag = (first, lag) if lag else split_lag(as_labels(first)[0])
         return lagged(self._domain[name], lag := checked_lag(lag)), lag
@@ -420,6 +447,23 @@ class Template(DirectedModel):
     def _repr_mimebundle_(self, **_: object) -> Bundle:
         data, metadata = renderer().graph_mimebundle(self.lagged_graph, None)
         return {**data, "text/plain": repr(self)}, metadata
+
+
+def in_time(model: Model) -> tuple[str, ...]:
+    """Any model's nodes that have a state for each step."""
+    if not isinstance(model, Template):
+        return ()
+    return tuple(name for name in model.variables if name not in model._static)
+
+
+def lagged_edges(model: Model) -> tuple[LaggedEdge, ...]:
+    """Any model's arrows from earlier steps."""
+    return model.lagged_edges if isinstance(model, Template) else ()
+
+
+def every_edge(model: Model) -> tuple[Edge, ...]:
+    """Any model's `edges`, and then its lagged ones, from parents named like `Rain[t-1]`."""
+    return model.edges + tuple((lagged_name(p, lag), c) for p, c, lag in lagged_edges(model))
 
 
 def needs_unrolling() -> PGMError:

@@ -8,11 +8,14 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_later
 from ...document.document import Document
+from ...document.timeline import rows_of, with_rows, with_source
 from ...drawing.notebook import document_mimebundle
 from ...io.interop.recognition import as_model
+from ...models.dynamic.network import DynamicNet
 from ...models.model import Model
 from ...workspace.channels import Channels, WorkspaceChannels
 from ...workspace.commands import handle
+from ...workspace.edits.time import set_smoothed, set_steps, set_unrolled
 from ...workspace.repair import with_assigned_model, with_scenarios
 from ...workspace.workspace import Workspace
 from .preview import PreviewContent
@@ -63,6 +66,8 @@ def with_any_model(document: Document, source: object) -> Document:
 
 
 def _with_evidence(document: Document, evidence: Any) -> Document:
+    if isinstance(document.model, DynamicNet):
+        return with_rows(document, evidence)
     named = {str(name) for name in evidence} if hasattr(evidence, "items") else set()
     actions = {name: state for name, state in document.actions.items() if name not in named}
     return replace(document, evidence=evidence, actions=actions)
@@ -85,17 +90,31 @@ class WorkspaceView(View):
         "The model. Assigning one keeps the findings that still apply.",
     )
     evidence = Committed(
-        _with_evidence, tr_later("set evidence"), "A finding for each observed variable."
+        _with_evidence,
+        tr_later("set evidence"),
+        "A finding for each observed variable, or a dynamic network's rows.",
     )
     actions = Committed(
         _with_actions, tr_later("set actions"), "The state of each variable that is set by do."
     )
     source = Committed(
-        lambda document, name: replace(document, source=name),
+        with_source,
         tr_later("set source"),
         "The variable from which separation is shown, or None.",
     )
     scenarios = Committed(with_scenarios, tr_later("set scenarios"), "Sets of evidence, by name.")
+    steps = Committed(set_steps, tr_later("set steps"), "How many steps a dynamic network shows.")
+    step = Committed(
+        lambda document, step: replace(document, time=replace(document.time, step=step)),
+        tr_later("choose a step"),
+        "The step whose numbers the cards show.",
+    )
+    smoothed = Committed(
+        set_smoothed, tr_later("switch smoothing"), "Whether later findings count, or it filters."
+    )
+    unrolled = Committed(
+        set_unrolled, tr_later("switch unrolling"), "Whether the unrolled graph is shown."
+    )
     posteriors = result("Every posterior, or None: see problem.")
     problem = result("The error that left no posteriors, if any.")
 
@@ -128,13 +147,15 @@ class WorkspaceView(View):
     def announce(self) -> None:
         """Bring the public traits up to date, and tell their observers."""
         document, answers = self.workspace.document, self.workspace.answers
+        time, is_dynamic = document.time, isinstance(document.model, DynamicNet)
         values = {
+            **{name: getattr(time, name) for name in ("steps", "step", "smoothed", "unrolled")},
             "model": document.model,
-            "evidence": ReadOnlyDict(document.evidence),
+            "evidence": ReadOnlyDict(rows_of(document) if is_dynamic else document.evidence),
             "actions": ReadOnlyDict(document.actions),
-            "source": document.source,
+            "source": document.source or time.source,
             "scenarios": ReadOnlyDict({k: ReadOnlyDict(v) for k, v in document.scenarios.items()}),
-            "posteriors": answers.probabilities,
+            "posteriors": answers.timeline if is_dynamic else answers.probabilities,
             "problem": answers.problem,
         }
         self.mirror(values)

@@ -16,6 +16,7 @@ from ...core.messages import Sentence, say, tr, tr_later
 from ...core.table import Table
 from ...document.document import Document
 from ...inference.sampling.state_counts import MAX_BURN_IN
+from ...models.dynamic.template import Template, needs_unrolling
 from ...models.model import Model
 from ...workspace.edits.findings import observe, retract
 from ...workspace.operations import Operations
@@ -224,7 +225,8 @@ class GibbsExplorer(Configurable):
     def _subject(self) -> tuple[Model, Evidence]:
         """A variable that is set by do has lost its parents, so it can be held like a finding."""
         document = self.workspace.document
-        return self.workspace.answers.model, {**document.evidence, **document.actions}
+        model = document.model if document.time.unrolled else self.workspace.answers.model
+        return model, {**document.evidence, **document.actions}
 
     def _apply(self, **settings: Any) -> None:
         model, evidence = self._shown
@@ -270,6 +272,8 @@ class GibbsExplorer(Configurable):
         answers, (model, evidence) = self.workspace.answers, self._shown
         if not model.variables:
             return say("too_few_variables", "The model has no variables yet.")
+        if isinstance(model, Template):
+            return needs_unrolling().sentence
         if answers.problem is not None and not answers.too_large:
             return answers.problem.sentence
         posteriors = None if answers.too_large else answers.posteriors

@@ -121,7 +121,9 @@ def _from_fit(result: Fit) -> Start | None:
     return Start(link, LearningSettings(prior=prior), "result")
 
 
-def _from_search(result: Learned) -> Start:
+def _from_search(result: Learned) -> Start | None:
+    if not isinstance(result.model, BayesNet):
+        return None
     measure, constraints = result.scorer.measure, result.constraints
     is_limited = constraints.max_parents < len(constraints.domain)
     settings = LearningSettings(

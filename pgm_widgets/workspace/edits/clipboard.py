@@ -12,9 +12,11 @@ from ...io.serialization import read_bytes, write_bytes
 from ...models.decisions.kinds import simplest
 from ...models.decisions.network import DecisionNet
 from ...models.directed import DirectedModel
+from ...models.dynamic.kinds import as_dynamic, timeless
+from ...models.dynamic.network import DynamicNet
 from ..bidirected import renamed_with_arcs
-from ..equations import edges_out_of, freed, in_the_way, no_numbers_with_decisions, pasted_without
-from ..losses import losing
+from ..equations import freed, in_the_way, no_numbers_with_decisions, pasted_without
+from ..losses import edges_out_of, losing
 from ..operations import EDITS, QUESTIONS
 from ..repair import checked, with_model, with_room
 from ..workspace import Workspace
@@ -31,7 +33,7 @@ def copy_nodes(workspace: Workspace, names: list[str]) -> str:
     others = [name for name in model.variables if name not in kept]
     cut = [edge for edge in edges_out_of(model, others) if edge[1] in kept]
     part = freed(model, cut)[0].without_variables(others)
-    text = write_bytes(Document(simplest(part)), "native").decode()
+    text = write_bytes(Document(simplest(timeless(part))), "native").decode()
     if not (fixed := in_the_way(model, cut)):
         return text
     return json.dumps(json.loads(text) | {_LEFT_BEHIND: fixed}, ensure_ascii=False)
@@ -64,6 +66,8 @@ def paste(document: Document, text: str, x: float, y: float) -> Document:
     numeric = (*part.domain.numeric, *model.domain.numeric)
     if numeric and (isinstance(part, DecisionNet) or isinstance(model, DecisionNet)):
         raise no_numbers_with_decisions(numeric[0])
+    if isinstance(part, DynamicNet) or isinstance(model, DynamicNet):
+        model, part = as_dynamic(model), as_dynamic(part)
     copied, arcs = part.variables, part.bidirected
     # The hidden parents of arcs go last, since they follow their ends.
     for at in sorted(range(len(copied)), key=lambda at: copied[at] in arcs):

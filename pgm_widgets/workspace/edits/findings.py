@@ -4,18 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.errors import ImpossibleEvidence, PGMError, unknown_name
 from ...core.evidence import Finding, Likelihood, Target, check_finding, describe_finding
 from ...core.messages import listed, say
 from ...core.ranges import Between
-from ...document.answers import acted_on
+from ...document.answers import acted_on, compute
 from ...document.document import Document
+from ...document.timeline import located, with_findings, with_source
+from ...models.dynamic.network import DynamicNet
+from ...models.model import Model
 from ..losses import losing
 from ..operations import EDITS
 from ..repair import with_scenarios
 
 
 def _with_finding(document: Document, name: str, finding: Finding) -> Document:
+    if isinstance(document.model, DynamicNet):
+        variable, steps = located(document, name)
+        return with_findings(document, variable.name, steps, finding)
     actions = {key: state for key, state in document.actions.items() if key != name}
     return replace(document, evidence={**document.evidence, name: finding}, actions=actions)
 
@@ -27,7 +34,13 @@ def observe(document: Document, name: str, state: str) -> Document:
 
 @EDITS
 def retract(document: Document, names: list[str] | None = None) -> Document:
-    """Withdraw the findings and interventions on these variables, or on all."""
+    """Withdraw the findings and interventions on these cards, or on all at every step."""
+    if isinstance(document.model, DynamicNet):
+        if names is None:
+            return replace(document, evidence={}, time=replace(document.time, findings={}))
+        for variable, steps in [located(document, name) for name in names]:
+            document = with_findings(document, variable.name, steps, None)
+        return document
     gone = set(document.model.variables if names is None else document.model.names(names))
     return replace(
         document,
@@ -39,7 +52,7 @@ def retract(document: Document, names: list[str] | None = None) -> Document:
 @EDITS
 def set_likelihood(document: Document, name: str, values: list[float]) -> Document:
     """Equal values say nothing, and a single non-zero value is an observation."""
-    variable = document.model.domain[name]
+    variable = located(document, name)[0]
     vector = Likelihood(values).vector(variable)
     if vector.min() == vector.max():
         return retract(document, [name])
@@ -55,15 +68,17 @@ def set_probability(document: Document, name: str, values: list[float]) -> Docum
     if np.count_nonzero(values) == 1:
         return set_likelihood(document, name, values)
     model = acted_on(aimed)
-    if model.domain.numeric:
-        now = model.query(name, retract(document, [name]).evidence).values
+    if model.domain.numeric or isinstance(model, DynamicNet):
+        variable = located(document, name)[0]
+        Target(values).vector(variable)
+        now = _posterior(retract(document, [name]), model, name)
         if (ruled_out := (now == 0) & (np.array(values) > 0)).any():
             raise ImpossibleEvidence(
                 say(
                     "unmet_target",
                     "The Target for {variable} cannot be met: {variable} = {state} is impossible.",
                     variable=name,
-                    state=model.states(name)[ruled_out.argmax()],
+                    state=variable.states[ruled_out.argmax()],
                 ),
                 [name],
             )
@@ -71,6 +86,16 @@ def set_probability(document: Document, name: str, values: list[float]) -> Docum
     else:
         weights = np.asarray(model.weights(aimed.evidence)[model.domain.index(name)])
     return set_likelihood(document, name, (weights / weights.max()).tolist())
+
+
+def _posterior(document: Document, model: Model, name: str) -> Floats:
+    if not isinstance(model, DynamicNet):
+        return model.query(name, document.evidence).values
+    answers = compute(document)
+    if answers.problem is not None:
+        raise answers.problem
+    assert answers.posteriors is not None
+    return answers.posteriors[name].values
 
 
 @EDITS
@@ -100,7 +125,7 @@ def set_number(
 
 @EDITS
 def set_source(document: Document, name: str | None) -> Document:
-    return replace(document, source=name)
+    return with_source(document, name)
 
 
 @EDITS
@@ -111,6 +136,14 @@ def save_scenario(document: Document, name: str) -> Document:
                 "intervention_in_scenario",
                 "A scenario holds findings, not do({variables:and}). Retract that first.",
                 variables=list(document.actions),
+            )
+        )
+    if document.time.findings:
+        raise PGMError(
+            say(
+                "needs_unrolling",
+                "A scenario has no steps, so it cannot hold the findings on {variables:and}.",
+                variables=list(document.time.findings),
             )
         )
     saved = with_scenarios(document, {**document.scenarios, name: document.evidence})
@@ -132,7 +165,7 @@ def save_scenario(document: Document, name: str) -> Document:
 @EDITS
 def apply_scenario(document: Document, name: str) -> Document:
     _check_scenario(document, name)
-    return replace(document, evidence=document.scenarios[name], actions={})
+    return replace(retract(document), evidence=document.scenarios[name])
 
 
 @EDITS

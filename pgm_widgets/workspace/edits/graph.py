@@ -14,6 +14,9 @@ from ...models.bayes_net import BayesNet
 from ...models.chain_graph import ChainGraph
 from ...models.decisions.kinds import simplest, with_kind
 from ...models.directed import DirectedModel
+from ...models.dynamic.kinds import timeless
+from ...models.dynamic.lags import split_lag
+from ...models.dynamic.network import DynamicNet
 from ...models.markov_net import MarkovNet
 from ..bidirected import renamed_with_arcs
 from ..data.opening import holds_data, with_data
@@ -22,16 +25,18 @@ from ..equations import (
     became_equation,
     blank_family,
     check_takes,
-    edges_out_of,
     freed,
     no_numbers_with_decisions,
+    only_chance_in_time,
     with_family,
 )
 from ..losses import (
     at_stake,
+    edges_out_of,
     is_unused,
     losing,
     lost_rules,
+    lost_start_tables,
     lost_with_edges,
     lost_with_kind,
     lost_with_nodes,
@@ -40,8 +45,9 @@ from ..losses import (
 )
 from ..operations import EDITS, replacing
 from ..repair import placed, with_model, with_room
+from .time import open_rows, with_arrow
 
-KINDS = {kind.kind: kind for kind in (BayesNet, MarkovNet, ChainGraph)}
+KINDS = {kind.kind: kind for kind in (BayesNet, MarkovNet, ChainGraph, DynamicNet)}
 
 
 @EDITS
@@ -80,8 +86,9 @@ def delete(document: Document, names: list[str], edges: list[list[str]]) -> Docu
     model, _ = freed(model, pairs, keeping=False)
     for first, second in pairs:
         model = model.without_edge(first, second)
-    edited = with_model(document, simplest(model.without_variables(gone)))
+    edited = with_model(document, simplest(timeless(model.without_variables(gone))))
     lost = [*lost_with_edges(before, pairs), *lost_with_nodes(before, gone)]
+    lost += [each for _, child in going for each in lost_start_tables(before, edited.model, child)]
     return losing(edited, *lost, *rewritten)
 
 
@@ -93,6 +100,8 @@ def set_node_kind(document: Document, name: str, kind: str) -> Document:
         raise PGMError(
             say("needs_bayes_net", "Only a Bayesian network can gain decisions and utilities.")
         )
+    if isinstance(before, DynamicNet) and kind != "chance":
+        raise only_chance_in_time()
     if kind == "number" or (kind == "chance" and name in before.domain.numeric):
         return _with_values(document, before, name, () if kind == "number" else DEFAULT_STATES)
     if kind in ("decision", "utility") and before.domain.numeric:
@@ -149,6 +158,8 @@ def add_edge(document: Document, first: str, second: str, undirected: bool = Fal
         return _with_common_cause(document, *model.names([first]), *model.names([second]))
     if undirected and isinstance(model, ChainGraph):
         return replace(document, model=model.with_link(first, second))
+    if isinstance(model, DynamicNet):
+        return with_arrow(document, first, second)
     if isinstance(model, BayesNet):
         check_takes(model.family(second), model.domain[first])
     edited = replace(document, model=model.with_edge(first, second))
@@ -180,7 +191,11 @@ def reverse_edge(document: Document, first: str, second: str) -> Document:
     model, rewritten = freed(document.model, [(first, second)])
     lost = lost_with_edges(at_stake(replace(document, model=model)), [(first, second)])
     cut = replace(document, model=model.without_edge(first, second))
-    return add_edge(losing(cut, *lost, *rewritten), second, first)
+    cut = losing(cut, *lost, *rewritten, *lost_start_tables(model, cut.model, second))
+    if isinstance(cut.model, DynamicNet) and first not in cut.model:
+        parent, lag = split_lag(first)
+        return replace(cut, model=cut.model.with_edge(second, parent, lag))
+    return add_edge(cut, second, first)
 
 
 @EDITS
@@ -271,5 +286,7 @@ def change_kind(document: Document, kind: str) -> Document:
 def open_file(document: Document, filename: str, data: bytes) -> Document:
     """Open a network or a table. `filename` gives its format, and is never used as a path."""
     if holds_data(filename, data):
+        if isinstance(document.model, DynamicNet) and document.model.variables:
+            return open_rows(document, filename, data)
         return with_data(document, filename, data)
     return placed(read_bytes(data, filename))

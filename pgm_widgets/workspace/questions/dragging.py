@@ -15,12 +15,13 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.errors import ImpossibleEvidence
 from ...core.evidence import Target
-from ...document.answers import acted_on, answered
+from ...document.answers import acted_on, answered, compute
 from ...document.document import Document
 from ...models.bayes_net import BayesNet
 from ...models.chain_graph import ChainGraph
 from ...models.definitions.equation import Equation
 from ...models.directed import DirectedModel
+from ...models.dynamic.network import DynamicNet
 from ...models.family import Family
 from ...models.numeric.sliding import Case, MovingMixture
 from ..channels import SentAnswers, sent_answers
@@ -152,14 +153,16 @@ def try_row(
 
 
 def _tried(document: Document) -> SentAnswers:
+    if isinstance(document.model, DynamicNet):
+        return sent_answers(compute(document))
     return sent_answers(answered(acted_on(document), document.evidence))
 
 
 def _worthwhile(workspace: Workspace, corners: int, budget: float, own: str = "") -> bool:
     document, answers = workspace.document, workspace.answers
     # A change can alter the best policy, so a decision network's answers are not linear.
-    # Nor is a number's answer a vector that could be mixed.
-    if answers.model.other_answer_types:
+    # Nor is a number's answer a vector that could be mixed. Shared tables are not linear either.
+    if answers.model.other_answer_types or isinstance(answers.model, DynamicNet):
         return False
     # A Target is fitted afresh after every change, so the answers are no longer linear.
     if any(isinstance(f, Target) and name != own for name, f in document.evidence.items()):

@@ -1,12 +1,14 @@
 """What the equation editor asks: the text, the words that it can complete, and a preview."""
 
+from dataclasses import replace
 from typing import TypedDict
 
 from ...core.errors import PGMError
 from ...core.messages import say
-from ...document.answers import answered, in_words, node_answer
+from ...document.answers import answered, compute, in_words, node_answer
 from ...document.densities import NumberAxis, axis_of
 from ...models.definitions.equation import Equation
+from ...models.dynamic.network import DynamicNet
 from ...models.equations.distributions import DISTRIBUTIONS
 from ...models.equations.functions import COUNTING, NAMED
 from ...models.equations.syntax import CATEGORICAL, quoted_name
@@ -45,8 +47,12 @@ def equation(workspace: Workspace, name: str) -> WrittenEquation:
     if not isinstance(family.rule, Equation):
         raise PGMError(say("no_equation", "{node} has no equation.", node=name))
 
+    parents = {parent.name: parent for parent in family.parents}
+
     def states(node: str) -> list[tuple[str, str]]:
-        return [(state, literal(state)) for state in model.states(node)]
+        return [
+            (state, literal(state)) for state in (parents.get(node) or model.domain[node]).states
+        ]
 
     draws = [(each, ", ".join(law.parameters)) for each, law in DISTRIBUTIONS.items()]
     draws.append((CATEGORICAL, "{'a': p, 'b': 1 - p}"))  # verbatim
@@ -107,7 +113,8 @@ def try_equation(workspace: Workspace, name: str, text: str, unit: str) -> Equat
     )
     answer: NodeAnswer
     if not model.domain.numeric:
-        answers = answered(model, {})
+        unseen = replace(after, evidence={}, time=replace(after.time, findings={}))
+        answers = compute(unseen) if isinstance(model, DynamicNet) else answered(model, {})
         answer = answers.of(name) or Refusal(answers.caveat)
     else:
         try:

@@ -3,10 +3,12 @@
 from typing import Any, TypedDict
 
 from ...core.messages import shown
+from ...document.timeline import rows_of
 from ...drawing.exports import to_png, to_svg, to_tikz
 from ...io.python_code import to_python
 from ...io.registry import WRITABLE_FORMATS
 from ...io.serialization import write_bytes
+from ...models.dynamic.network import DynamicNet
 from ..operations import QUESTIONS
 from ..storage.copies import find
 from ..storage.earlier_work import WorkSummary
@@ -47,7 +49,8 @@ def export(workspace: Workspace, format: str) -> Download:
 @QUESTIONS
 def python_code(workspace: Workspace) -> str:
     document = workspace.document
-    return to_python(document.model, document.evidence, actions=document.actions)
+    evidence = rows_of(document) if isinstance(document.model, DynamicNet) else document.evidence
+    return to_python(document.model, evidence, actions=document.actions)
 
 
 @QUESTIONS

@@ -11,6 +11,7 @@ from ...core.graphs.graph import MixedGraph
 from ...core.messages import say, tr
 from ...document.document import Renames
 from ...models.directed import DirectedModel
+from ...models.dynamic.network import DynamicNet
 from ...models.potentials import PotentialModel
 from ..edits.tables import entry_name, family_in
 from ..operations import QUESTIONS
@@ -45,7 +46,9 @@ def sheet(workspace: Workspace, scope: list[str]) -> NodeSheet:
     model, renames = workspace.document.model, AsDict(workspace.document.renames)
     found, rule = sheet_of(model, scope), None
     hint = tr("Only ratios matter. The menu has a potential for any nodes that are all joined.")
-    if isinstance(model, DirectedModel):
+    if isinstance(model, DynamicNet) and found.column.name != scope[-1]:
+        hint = tr("This table serves until the node's next lagged parent exists.")
+    elif isinstance(model, DirectedModel):
         family = model.family(found.column.name)
         hint = family.definition.hint()
         if family.rule:

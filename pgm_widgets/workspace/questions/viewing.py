@@ -4,7 +4,10 @@ from typing import TypedDict
 
 from ...drawing.layout.automatic import arrange
 from ...drawing.layout.bends import edge_bends
-from ..equations import edges_out_of, freed
+from ...drawing.layout.lagged import drawn_graph
+from ...models.dynamic.template import every_edge
+from ..equations import freed
+from ..losses import edges_out_of
 from ..operations import QUESTIONS
 from ..workspace import Workspace
 
@@ -20,7 +23,7 @@ class Neighbourhood(TypedDict):
 def neighbourhood(workspace: Workspace, name: str, depth: int) -> Neighbourhood:
     """The nodes within some edges of one, laid out afresh by themselves."""
     model = workspace.document.model
-    graph, near = model.graph, {model.domain[name].name}
+    graph, near = drawn_graph(model), {model.domain[name].name}
     for _ in range(min(depth, 10)):
         for steps in [(graph.parents[n], graph.children[n], graph.neighbours[n]) for n in near]:
             near.update(*steps)
@@ -29,5 +32,7 @@ def neighbourhood(workspace: Workspace, name: str, depth: int) -> Neighbourhood:
     part = part.with_notes(positions=arrange(part))
     return {
         "nodes": [(each, *point) for each, point in part.notes.positions.items()],
-        "edges": [(*edge, bend) for edge, bend in zip(part.edges, edge_bends(part), strict=True)],
+        "edges": [
+            (*edge, bend) for edge, bend in zip(every_edge(part), edge_bends(part), strict=True)
+        ],
     }

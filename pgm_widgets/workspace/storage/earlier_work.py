@@ -11,6 +11,7 @@ from ...document.document import Document
 from ...io.reporting import FormatWarning
 from ...io.serialization import read_bytes, write_bytes
 from ...models.directed import DirectedModel
+from ...models.dynamic.template import every_edge
 from ..repair import checked
 from .recovery import Kind, RecoveryEntry
 
@@ -81,7 +82,7 @@ def _network(document: Document) -> Sketch:
         "names": model.variables,
         "points": [[round(x) for x in model.notes.positions[name]] for name in model.variables],
         "edges": [[model.domain.indices[end] for end in edge] for edge in model.edges],
-        "observed": [*document.evidence, *document.actions],
+        "observed": [*document.evidence, *document.actions, *document.time.findings],
     }
 
 
@@ -137,17 +138,22 @@ def _first_difference(document: Document, other: Document) -> tuple[str, list[st
     names = ours.variables
     if ours.kind != theirs.kind:
         return "kind", []
-    if edges := set(ours.edges) ^ set(theirs.edges):
+    if edges := set(every_edge(ours)) ^ set(every_edge(theirs)):
         return "edges", sorted({end for edge in edges for end in edge})
     if changed := [name for name in names if ours.states(name) != theirs.states(name)]:
         return "states", changed
     if isinstance(ours, DirectedModel) and isinstance(theirs, DirectedModel):
         if changed := [n for n in names if ours.family(n).to_dict() != theirs.family(n).to_dict()]:
             return "tables", changed
+        if ours != theirs:  # A dynamic network has start tables too.
+            return "numbers", []
     elif ours != theirs:
         return "numbers", []
     here, there = (
-        {name: (each.evidence.get(name), each.actions.get(name)) for name in names}
+        {
+            name: (each.evidence.get(name), each.actions.get(name), each.time.findings.get(name))
+            for name in names
+        }
         for each in (document, other)
     )
     if changed := [name for name in names if here[name] != there[name]]:

@@ -1,0 +1,119 @@
+"""Drawing a dynamic network, and acting on its timeline."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.gestures import (
+    bar,
+    button,
+    card,
+    drag,
+    drop_file,
+    expect_bar,
+    open_panel,
+    point,
+    select,
+    type_cells,
+)
+
+UMBRELLA = "ed = pw.Editor(pw.examples.umbrella())\ned"
+
+
+def step_cell(widget, name, state, step):
+    return widget.locator(f"[data-of={name}][data-lane={state}] [data-step='{step}']")
+
+
+def enter(widget, label, text):
+    field = widget.get_by_role("textbox", name=label, exact=True)
+    field.fill(text)
+    field.press("Enter")
+
+
+def test_the_umbrella_world_is_drawn_from_a_bayesian_network(lab):
+    widget = lab.run(
+        "bn = pw.BayesNet('Rain -> Umbrella', cpts={'Umbrella': [[0.9, 0.1], [0.2, 0.8]]})\n"
+        "ed = pw.Editor(bn)\ned"
+    )
+    page, rain = lab.page, card(widget, "Rain")
+    drag(page, point(rain.locator(".pgmw-handle")), point(rain, 1.6), release=False)
+    page.mouse.move(*point(rain), steps=3)
+    page.mouse.up()
+    expect(widget.locator(".pgmw-losses")).to_contain_text("Rain and Umbrella are now in time")
+    expect(widget.locator("[data-from=Rain][data-to=Rain]")).to_have_text("t−1")
+    select(widget, "Rain")
+    type_cells(widget, 0, 0, "0.7", "0.3")
+    widget.get_by_role("button", name="Step 0").click()
+    widget.get_by_role("grid", name="Table of Rain[0]").wait_for()
+    type_cells(widget, 0, 0, "1")
+    button(widget, "Next step").click()
+    expect_bar(widget, "Rain", "yes", 0.7)
+    assert lab.python("ed.model == pw.examples.umbrella().with_start('Rain', [1, 0])")
+
+    widget.locator("[data-from=Rain][data-to=Rain] .pgmw-lag").click()
+    button(widget, "Longer lag").click()
+    expect(widget.locator("[data-from=Rain][data-to=Rain]")).to_have_text("t−2")
+    button(widget, "Delete the edge").click()
+    select(widget, "Rain")
+    button(widget, "Static").click()
+    expect(card(widget, "Rain")).to_contain_text("static")
+    select(widget, "Umbrella")
+    button(widget, "Static").click()
+    expect(widget.get_by_role("region", name="Timeline")).to_have_count(0)
+    assert lab.python("type(ed.model).__name__") == "BayesNet"
+
+
+def test_findings_by_click_key_and_table_then_the_unrolled_graph(lab):
+    widget = lab.run(UMBRELLA)
+    keys = lab.page.keyboard
+    step_cell(widget, "Umbrella", "yes", 0).click()
+    expect_bar(widget, "Rain", "yes", 0.8182)
+    for key in "ArrowRight", "1", "ArrowRight", "ArrowDown", "Space", "Home":
+        keys.press(key)
+    assert lab.python("ed.evidence") == {"Umbrella": ["yes", "yes", None, "no"]}
+    expect_bar(
+        widget, "Rain", "yes", lab.python("ed.model.posterior(ed.evidence)['Rain'][0, 'yes']")
+    )
+    expect(widget.get_by_role("grid")).to_contain_text("Forecast from step 4")
+    button(widget, "Filtered").click()
+    expect_bar(widget, "Rain", "yes", 0.8182)
+    lab.page.mouse.click(*point(card(widget, "Rain").locator(".pgmw-band"), 0.25))
+    expect_bar(widget, "Rain", "yes", 0.6533)
+
+    button(widget, "From a table…").click()
+    widget.get_by_role("textbox", name="Rows of findings").fill("Umbrella\nno\n\nyes")
+    button(widget, "Use these rows").click()
+    drag(lab.page, *(point(step_cell(widget, "Rain", "no", step)) for step in (4, 3)))
+    assert lab.python("ed.evidence") == {
+        "Umbrella": ["no", None, "yes", None, None],
+        "Rain": [None, None, None, "no", "no"],
+    }
+
+    enter(widget, "Number of steps", "3")
+    panel = open_panel(widget, "Trails")
+    button(panel, "Show the unrolled graph").click()
+    lab.execute("ed.source = 'Rain[0]'")
+    step_cell(widget, "Rain", "yes", 1).click()
+    expect(card(widget, "Rain[2]")).to_have_attribute("data-separated", "true")
+    expect(panel).to_contain_text("separated")
+    button(widget, "Unrolled").click()
+    expect(bar(widget, "Rain", "yes")).to_have_attribute("data-finding", "observed")
+
+
+def test_a_thousand_steps_from_a_file_with_an_impossible_one(lab):
+    widget = lab.run(
+        "ed = pw.Editor(pw.examples.umbrella().with_cpt('Umbrella', [[1, 0], [0.2, 0.8]]))\ned",
+        "pw.EvidencePanel(ed)",
+    )
+    step_cell(widget, "Rain", "yes", 0).wait_for()
+    rows = ["yes," if step != 700 else "no,yes" for step in range(1000)]
+    drop_file(widget, "log.csv", "\n".join(["Umbrella,Rain", *rows]).encode())
+    expect(widget.locator(".pgmw-banner", has_text="impossible at step 700")).to_be_visible()
+    button(widget, "Retract these").click()
+    expect(step_cell(widget, "Rain", "yes", 700)).to_be_in_viewport()
+    assert widget.get_by_role("gridcell").count() < 250
+    expected = lab.python("ed.model.posterior(ed.evidence)['Rain'][700, 'yes']")
+    expect_bar(widget, "Rain", "yes", expected)
+    panel = lab.page.locator(".pgmw").nth(1)
+    step_cell(panel, "Rain", "no", 700).click()
+    expect_bar(widget, "Rain", "no", 1)
+    assert lab.python("ed.posteriors['Rain'][700, 'no']") == pytest.approx(1)

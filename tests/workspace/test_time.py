@@ -1,0 +1,260 @@
+"""Dynamic networks in the editor: its edits, its answers, its files and its pictures."""
+
+import json
+
+import numpy as np
+import pytest
+
+import pgm_widgets as pw
+from pgm_widgets.io.serialization import read_bytes
+from pgm_widgets.workspace.operations import QUESTIONS
+
+ROWS = {"Umbrella": ["yes", "yes", None, "no"]}
+
+
+def ask(editor, operation, **arguments):
+    return editor.answer(operation, arguments)
+
+
+def said(editor):
+    return " ".join(editor.workspace.document.losses)
+
+
+def cards(editor):
+    return editor.workspace.answers.posteriors
+
+
+def pump():
+    """A static parent, two lags, and a pair with both kinds of arrow."""
+    model = pw.DynamicNet(
+        "Make -> Wear; Wear[t-1] -> Wear -> Noise; Wear[t-2] -> Noise",
+        states={"Wear": ["low", "mid", "high"]},
+        static=["Make"],
+    )
+    rng = np.random.default_rng(1)
+
+    def filled(family):
+        table = rng.dirichlet(np.ones(len(family.variable)), family.table.shape[:-1])
+        return type(family).of(family.variable, family.parents, table)
+
+    return model.with_families(map(filled, model.families), map(filled, model.start_families))
+
+
+@pytest.mark.parametrize("smoothed", [True, False])
+def test_cards_agree_with_the_unrolled_network_at_every_step(smoothed):
+    rows = {"Noise": ["yes", pw.Likelihood([1, 3]), None, "no"], "Make": [None, "no", None, None]}
+    editor = pw.Editor(model := pump(), evidence=rows, steps=6)
+    editor.smoothed = smoothed
+    for step in range(6):
+        ask(editor, "show_step", step=step)
+        seen = {
+            f"Noise[{t}]": f for t, f in enumerate(rows["Noise"]) if f and (smoothed or t <= step)
+        }
+        expected = model.unroll(6).query(f"Wear[{step}]", seen | {"Make": "no"}).values
+        assert cards(editor)["Wear"].values == pytest.approx(expected, abs=1e-12)
+        assert editor.posteriors["Wear"][step].values == pytest.approx(expected, abs=1e-12)
+
+
+def test_findings_go_to_the_chosen_step_and_undo_passes_over_the_choice():
+    editor = pw.Editor(pw.examples.umbrella())
+    ask(editor, "show_step", step=2)
+    ask(editor, "observe", name="Umbrella", state="yes")
+    ask(editor, "observe_steps", name="Rain", first=1, last=0, state="no")
+    assert editor.evidence == {"Umbrella": (None, None, "yes"), "Rain": ("no", "no", None)}
+    ask(editor, "show_step", step=5)
+    ask(editor, "set_probability", name="Rain", values=[0.9, 0.1])
+    assert editor.model.posterior(editor.evidence)["Rain"][5, "yes"] == pytest.approx(0.9)
+    editor.undo()
+    editor.undo()
+    assert editor.evidence == {"Umbrella": (None, None, "yes")}
+    ask(editor, "set_steps", steps=2)
+    assert not editor.evidence
+    assert "1 finding on Umbrella" in said(editor)
+
+
+def test_a_network_goes_into_time_and_back_and_says_what_followed():
+    editor = pw.Editor(before := pw.examples.sprinkler(), evidence={"Cloudy": "yes", "Wet": "no"})
+    editor.scenarios = {"Dry": {"Cloudy": "no", "Rain": "no"}}
+    ask(editor, "set_in_time", names=["Rain"], is_in_time=True)
+    assert editor.scenarios == {"Dry": {"Cloudy": "no"}}
+    assert editor.model.static == ("Cloudy", "Sprinkler")
+    assert editor.evidence == {"Cloudy": ("yes",)}
+    for words in "Wet is now in time", "Cloudy and Sprinkler are static", "lost Wet = no":
+        assert words in said(editor)
+    editor.undo()
+    editor.redo()
+    ask(editor, "set_in_time", names=["Rain", "Wet"], is_in_time=False)
+    assert editor.model == before
+    assert editor.posteriors == before.marginals({"Cloudy": "yes"})
+
+
+def test_an_arrow_that_cannot_be_within_the_step_has_a_lag():
+    editor = pw.Editor("A[t-1] -> A -> B")
+    ask(editor, "add_edge", first="B", second="A")
+    assert "cycle" in said(editor)
+    ask(editor, "add_edge", first="A", second="B")
+    ask(editor, "add_edge", first="A", second="A")
+    assert editor.model.parents("A") == ("A[t-1]", "B[t-1]", "A[t-2]")
+    assert editor.model.parents("B") == ("A", "A[t-1]")
+    ask(editor, "delete", names=[], edges=[["A[t-1]", "B"]])
+    ask(editor, "reverse_edge", first="B[t-1]", second="A")
+    assert set(editor.model.lagged_edges) == {("A", "A", 1), ("A", "A", 2), ("A", "B", 1)}
+
+
+def test_another_lag_keeps_the_usual_table_and_invents_no_start():
+    editor = pw.Editor(before := pw.examples.umbrella())
+    ask(editor, "set_lag", first="Rain", second="Umbrella", lag=0, new=2)
+    assert editor.model.parents("Umbrella") == ("Rain[t-2]",)
+    assert np.array_equal(editor.model.cpt("Umbrella").values, before.cpt("Umbrella").values)
+    assert editor._tables["unfilledSteps"] == [("Umbrella", 0)]
+    key = ask(editor, "sheet", scope=["0", "Umbrella"])["key"]
+    ask(editor, "edit_table", scope=["0", "Umbrella"], key=key, rows=[0], values=[[0.25, 0.75]])
+    assert editor.posteriors["Umbrella"]["yes"][:3] == pytest.approx([0.25, 0.25, 0.55])
+    ask(editor, "set_lag", first="Rain", second="Umbrella", lag=2, new=0)
+    assert editor.model == before
+    assert "first steps of Umbrella was deleted" in said(editor)
+
+
+def test_findings_follow_renames_states_copies_and_deletions():
+    editor = pw.Editor(pump(), evidence={"Wear": ["low", "mid", pw.Likelihood([1, 2, 4])]})
+    ask(editor, "rename_node", name="Wear", new="磨损")
+    ask(editor, "rename_state", name="磨损", state="low", new="new")
+    ask(editor, "remove_state", name="磨损", state="mid")
+    assert editor.evidence == {"磨损": ("new", None, pw.Likelihood([1, 4]))}
+    assert "1 finding on 磨损" in said(editor)
+    ask(editor, "paste", text=ask(editor, "copy_nodes", names=["磨损"]), x=900, y=0)
+    assert editor.model.parents("磨损 2") == ("磨损 2[t-1]",)
+    ask(editor, "auto_layout")
+    ask(editor, "delete", names=["磨损", "磨损 2", "Noise"], edges=[])
+    assert type(editor.model) is pw.BayesNet
+    assert not editor.evidence
+
+
+def test_an_equation_can_use_lagged_parents_and_name_new_ones():
+    editor = pw.Editor("A[t-1] -> A; B")
+    ask(editor, "set_equation", name="A", text="`A[t-1]` == 'yes' and B == 'yes'")
+    assert editor.posteriors["A"]["yes"][:3] == pytest.approx([0.5, 0.25, 0.125])
+    assert "A[t-1]" in [node["name"] for node in ask(editor, "equation", name="A")["nodes"]]
+    assert "only chance nodes" in str(
+        ask(editor, "try_equation", name="A", text="Normal(0, 1)", unit="")
+    )
+
+
+def test_the_unrolled_graph_shares_the_findings_and_takes_no_other_edit():
+    editor = pw.Editor(model := pw.examples.umbrella(), evidence=ROWS, steps=4)
+    ask(editor, "set_source", name="Umbrella")
+    assert (editor.unrolled, editor.source) == (True, "Umbrella[0]")
+    ask(editor, "observe", name="Rain[1]", state="no")
+    assert editor.evidence["Rain"] == (None, "no", None, None)
+    assert editor.workspace.answers.separated == {"Rain[2]", "Rain[3]", "Umbrella[2]"}
+    assert cards(editor)["Rain[2]"].values == pytest.approx(editor.posteriors["Rain"][2].values)
+    assert ask(editor, "trails", first=["Rain[0]"], second=["Rain[2]"])
+    assert read_bytes(ask(editor, "export", format="native")["data"], "a.pgm.json").model == model
+    with pytest.raises(pw.PGMError, match="Switch off Unrolled"):
+        ask(editor, "delete", names=["Rain[0]"], edges=[])
+    with pytest.raises(pw.TooLarge, match="Use fewer steps"):
+        editor.steps = 5000
+
+
+def test_impossible_evidence_names_its_step():
+    model = pw.examples.umbrella().with_cpt("Rain", [[1, 0], [0, 1]])
+    editor = pw.Editor(model, evidence={"Rain": ["yes", None, "no"]})
+    assert editor.posteriors is None
+    assert editor._answers["time"]["impossible"] == 2
+    assert "impossible at step 2" in editor._answers["problem"]
+
+
+def test_the_timeline_is_saved_and_reopened(tmp_path):
+    path, rows = (
+        tmp_path / "a.pgm.json",
+        {"Noise": [None, pw.Likelihood([1, 3])], "Make": ["no"] * 2},
+    )
+    editor = pw.Editor(pump(), evidence=rows, steps=30, file=path)
+    editor.smoothed, editor.step = False, 7
+    again = pw.Editor(path)
+    assert (again.steps, again.step, again.smoothed) == (30, 7, False)
+    assert again.evidence == {"Make": ("no", None), "Noise": tuple(rows["Noise"])}
+    scope = {}
+    exec(ask(editor, "python_code"), scope)
+    assert scope["model"].filter(scope["evidence"]).at(1) == again.posteriors.at(1)
+    data = json.loads(path.read_text("utf-8"))
+    data["time"]["findings"]["Noise"][0] = "loud"
+    with pytest.raises(pw.FormatError, match="loud"):
+        read_bytes(json.dumps(data).encode(), path.name)
+    with pytest.warns(UserWarning, match="leaves out the evidence"):
+        editor.save(tmp_path / "a.xdsl")
+    assert pw.Editor(tmp_path / "a.xdsl").steps == 30
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Umbrella\r\nyes\r\nyes\r\n\r\nno\r\n", ""),
+        ("Umbrella\tRain\nyes\t\nyes\t\n\t\nno\t\n", ""),
+        ("day,Umbrella\n14,no\n11,yes\n12,yes", "day"),
+    ],
+)
+def test_pasted_cells_keep_their_gaps(text, time):
+    editor = pw.Editor(pw.examples.umbrella())
+    ask(editor, "paste_rows", text=text, time=time)
+    assert editor.evidence == {"Umbrella": tuple(ROWS["Umbrella"])}
+
+
+def test_a_pasted_gap_is_no_state_and_a_comma_may_be_part_of_one():
+    editor = pw.Editor(pw.DynamicNet("R[t-1] -> R", states={"R": ["NA", "(1, 2]"]}))
+    ask(editor, "paste_rows", text="R\n(1, 2]\n\nNA")
+    assert editor.evidence == {"R": ("(1, 2]", None, "NA")}
+
+
+def test_a_learned_network_opens_and_a_shared_sampler_says_why_it_has_no_numbers():
+    learned = pw.learn_structure(pw.examples.umbrella().sample(200, seed=1), lags=1)
+    editor = pw.Editor(learned, evidence=ROWS)
+    assert editor.model == learned.model
+    explorer = pw.GibbsExplorer(editor)
+    for editor.unrolled in False, True:
+        with pytest.raises(pw.PGMError, match="unroll"):
+            explorer.sweep()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"evidence": {"Umbrella": "yes"}}, "a list with one for each step"),
+        ({"evidence": {"Umbrella": ["yes"] * 10_001}}, "up to 10,000 steps"),
+        ({"evidence": ROWS, "steps": 2}, "cover 4 steps"),
+        ({"steps": 0}, "number of steps"),
+        ({"actions": {"Rain": "yes"}}, "no actions"),
+        ({"source": "Rain[10]"}, "no step 10"),
+        ({"source": "Snow[1]"}, "Snow"),
+        ({"data": {"Rain": ["yes", "no"]}}, "pw.fit"),
+    ],
+)
+def test_what_cannot_be_shown_is_refused_with_its_cause(settings, cause):
+    with pytest.raises(pw.PGMError, match=cause):
+        pw.Editor(pw.examples.umbrella(), **settings)
+
+
+def test_questions_without_arguments_answer_or_refuse():
+    editor = pw.Editor(pump(), evidence={"Noise": ["yes"]}, steps=3)
+    simple = [name for name in QUESTIONS if QUESTIONS[name].__code__.co_argcount == 1]
+    for editor.unrolled in False, True:
+        answered = []
+        for name in simple:
+            try:
+                answered.append((name, ask(editor, name)))
+            except pw.PGMError:
+                continue
+        assert ("formula" in dict(answered)) == editor.unrolled
+
+
+def test_pictures_have_bands_lags_and_the_chosen_step(tmp_path):
+    editor = pw.Editor(pw.examples.umbrella(), evidence=ROWS, steps=1000)
+    editor.smoothed, editor.step = False, 1
+    svg = ask(editor, "export", format="svg")["data"].decode()
+    for words in "88.3%", "t−1", "for step 1.", "from step 4":
+        assert words in svg
+    assert len(svg) < 30_000
+    assert rb"t$-$1" in ask(editor, "export", format="tikz")["data"]
+    assert editor.draw_preview()[0].startswith(b"\x89PNG")
+    pw.save_picture(editor.model, tmp_path / "a.svg", ROWS)
+    assert "given all steps" in (tmp_path / "a.svg").read_text("utf-8")
