@@ -42,7 +42,7 @@ def compared(model: pw.BayesNet, cases: pd.DataFrame, target: str) -> tuple[floa
         found = looped(network, engine, few, target)
         times.append((time.perf_counter() - start) * ROWS / PEER_ROWS)
         np.testing.assert_allclose(found, expected, atol=1e-6)
-    return median_seconds(lambda: model.predict(cases, target), 0.3, least=1), min(times)
+    return median_seconds(lambda: model.predict(cases, target), 0.3), min(times)
 
 
 def rows(folders: Folders) -> Iterator[Row]:

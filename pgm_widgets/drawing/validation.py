@@ -17,10 +17,11 @@ from .scene import AMBER, BLUE, GREEN, MUTED, RED, Box, Curve, Polygon, Scene, S
 from .svg import svg_of
 from .text_fitting import fitted, text_length
 
-MOST_STATES = 12
+MOST_STATES = 20
 """The confusion matrix shows so many states, and the curves one for each colour: the commonest."""
 _COLOURS = (BLUE, AMBER, GREEN, RED, "#8f5fd6", "#0e9aa7")
 _INK = "currentColor"  # verbatim
+_ROWS_FOR_TEN_BANDS = 200
 _SIDE, _TOP, _LEFT, _LINE = 200, 44, 38, 16
 
 
@@ -36,6 +37,8 @@ def validation_html(result: Validation) -> str:
             curves = [int(common[1]) if true is None else true]
         states = [result.states[at] for at in curves]
         scenes += [_roc(result, states), _calibration(result, states)]
+        if len(result.states) > len(_COLOURS):
+            _add_note(scenes[1], _commonest(len(states), len(result.states)))
     plots = "".join(svg_of(scene, background="none") for scene in scenes)
     style = (
         "display:flex;flex-wrap:wrap;gap:8px 20px;align-items:flex-start;margin-top:8px"  # verbatim
@@ -78,12 +81,19 @@ def _confusion(result: Validation, counts: Floats, common: np.ndarray) -> Scene:
             shapes.append(
                 Text(x + width / 2, y + height / 2 + 4, text, size, ink, "middle", room=width)
             )
-    end = bottom + 40
+    scene = Scene(0, 0, left + width * len(shown) + 4, bottom + 40, title, shapes)
     if len(shown) < len(counts):
-        note = tr("The {shown} commonest of {count:,} states", shown=len(shown), count=len(counts))
-        shapes.append(Text(left, end + 10, note, 11, MUTED))
-        end += _LINE
-    return Scene(0, 0, left + width * len(shown) + 4, end, title, shapes)
+        _add_note(scene, _commonest(len(shown), len(counts)))
+    return scene
+
+
+def _commonest(shown: int, count: int) -> str:
+    return tr("The {shown} commonest of {count:,} states", shown=shown, count=count)
+
+
+def _add_note(scene: Scene, note: str) -> None:
+    scene.shapes.append(Text(_LEFT, scene.height + 10, note, 11, MUTED))
+    scene.height += _LINE
 
 
 def _count(count: float) -> str:
@@ -109,21 +119,20 @@ def _roc(result: Validation, states: Sequence[str]) -> Scene:
 
 
 def _calibration(result: Validation, states: Sequence[str]) -> Scene:
+    bands = 10 if max(len(result.truth), result.weights.sum()) >= _ROWS_FOR_TEN_BANDS else 5
     keys = [fitted(state, _SIDE - 20, 11) for state in states]
     scene = _square(
         tr("Calibration"), tr("share that came true"), tr("predicted probability"), keys
     )
     for state, colour in zip(states, _COLOURS, strict=False):
-        predicted, observed, cases = result.calibration(state)
+        predicted, observed, cases = result.calibration(state, bands)
         points = list(map(_point, predicted.tolist(), observed.tolist()))
-        scene.shapes += [part._replace(opacity=0.5) for part in _line(points, colour, 1)]
+        if len(states) == 1:
+            scene.shapes += [part._replace(opacity=0.5) for part in _line(points, colour, 1)]
         for (x, y), share in zip(points, cases / cases.sum(), strict=True):
             radius = 2 + 5 * math.sqrt(share)
             scene.shapes.append(Box(x - radius, y - radius, 2 * radius, 2 * radius, radius, colour))
-    scene.shapes.append(
-        Text(_LEFT, scene.height + 10, tr("Larger dots have more cases."), 11, MUTED)
-    )
-    scene.height += _LINE
+    _add_note(scene, tr("Larger dots have more cases."))
     return scene
 
 

@@ -12,15 +12,17 @@ from tests.models.undirected import random_chain_graph, random_markov_net
 from tests.support import enumerate_joint, random_bayes_net, shared
 
 
-@pytest.fixture(autouse=True, params=["batches", "single rows", "compiled"])
+@pytest.fixture(autouse=True, params=["batches", "single rows", "compiled", "reordered", "cramped"])
 def route(request, monkeypatch):
-    if request.param == "compiled":
-        pytest.importorskip("numba")
-        monkeypatch.setattr(answers, "_spent", math.inf)
-    else:
+    if request.param in ("batches", "single rows"):
         monkeypatch.setattr(answers, "_compiled", lambda: None)
-    if request.param == "single rows":
-        monkeypatch.setattr(answers, "_SINGLE_ROW", 0)
+        monkeypatch.setattr(answers, "_SINGLE_ROW", math.inf if request.param == "batches" else 0)
+        return
+    loops = pytest.importorskip("pgm_widgets.inference.rows.compiled")
+    monkeypatch.setattr(answers, "_spent", math.inf)
+    monkeypatch.setattr(loops, "_LARGE_TABLE", 0 if request.param == "reordered" else math.inf)
+    if request.param == "cramped":
+        monkeypatch.setattr(loops, "MOST_MESSAGE_CELLS", 12)
 
 
 def with_joint(kind, rng):

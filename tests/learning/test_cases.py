@@ -144,6 +144,7 @@ def test_columns_go_by_name():
         pd.Series({"Wet": "yes", "Cloudy": None}),
         {" wet": ["YES"] * 3, "id": [7, 8, 9], "Rain": ["never read"] * 3},
         [{"Wet": "yes"}],
+        pd.Series(["yes", "no"], name="Wet"),
         pw.read_table({"Wet": ["yes", "no"]}),
     ):
         assert SPRINKLER.predict(cases, "Rain")["yes"].iloc[0] == pytest.approx(wet)

@@ -5,7 +5,7 @@ A row's filled cells cut the graph into small parts, so eliminating its gaps cos
 sweep of the whole graph. A posterior needs only the part that has the target. The other parts
 matter only if they make the row impossible, which only tables with zeros can do.
 
-Variables are numbered in their order of elimination. A factor is a place in one array of memory,
+Variables are numbered in their usual order of elimination. A factor is a place in one flat array,
 with a stride for each of its variables, so slicing a table copies nothing. A row that would
 underflow, or need too much memory, gets NaN and is left to the engine.
 """
@@ -24,13 +24,15 @@ from ..elimination import Heuristic, greedy_order
 
 MOST_BUCKET_CELLS, MOST_MESSAGE_CELLS = 2**18, 2**21
 _MOST_AXES = 18
-_TINY = 1e-280
+_TINY, _LAST = 1e-280, 1e300
 _RESCALE_EVERY = 16
-# The first 32 powers of two leave different remainders by 37, which tell the bit that is set.
-_BIT_PLACES = np.zeros(37, np.intp)
-_BIT_PLACES[2 ** np.arange(32) % 37] = range(32)
-# Unsigned indices spare the loop a test for negative ones.
-at = np.uint32
+# Where tables are as large as this on average, an order of its own is worth finding for each row.
+_LARGE_TABLE, _MOST_ORDERED = 1000, 63
+# The first 63 powers of two leave different remainders by 67, which tell the bit that is set.
+_BIT_PLACES = np.zeros(67, np.intp)
+_BIT_PLACES[2 ** np.arange(63, dtype=np.int64) % 67] = range(63)
+# Unsigned indices spare the loop a test for negative ones. Runs of `far` ones can be vectorised.
+at, far = np.uint32, np.uintp
 Places = NDArray[np.uint32]
 
 
@@ -66,15 +68,32 @@ def eliminated(factors: FactorGraph, codes: Ints, target: int | None) -> tuple[F
         tables = (*factors.tables, *[np.ones(factors.sizes[v]) for v in lone])
         factors = FactorGraph(factors.sizes, scopes, tables)
     peaks = [1.0 if factors.directed else float(t.max()) or 1.0 for t in factors.tables]
-    cells = [(table / peak).ravel() for table, peak in zip(factors.tables, peaks, strict=True)]
+    cells = [
+        (table / peak).transpose(_stored_axes(table)).ravel()
+        for table, peak in zip(factors.tables, peaks, strict=True)
+    ]
     memory = np.empty(sum(map(len, cells)) + MOST_MESSAGE_CELLS)
     np.concatenate([[], *cells], out=memory[:-MOST_MESSAGE_CELLS])
     rows = codes.shape[1]
     beliefs = np.zeros((rows, 0 if target is None else factors.sizes[target]))
     totals = np.empty(rows)
     network = _network(factors, target)
-    _each_row(tuple(network), memory, np.ascontiguousarray(codes, np.int32), beliefs, totals)
+    reorders = len(memory) - MOST_MESSAGE_CELLS > _LARGE_TABLE * len(cells)
+    codes = np.ascontiguousarray(codes, np.int32)
+    _each_row(tuple(network), memory, codes, beliefs, totals, reorders)
     return beliefs, totals + math.fsum(map(math.log, peaks))
+
+
+def _stored_axes(table: Floats) -> list[int]:
+    """A table is stored with its longest axis last, which makes the longest loops contiguous."""
+    return sorted(range(table.ndim), key=table.shape.__getitem__)
+
+
+def _strides(table: Floats) -> list[int]:
+    strides, cells = [0] * table.ndim, 1
+    for axis in reversed(_stored_axes(table)):
+        strides[axis], cells = cells, cells * table.shape[axis]
+    return strides
 
 
 def _network(factors: FactorGraph, target: int | None) -> Network:
@@ -93,7 +112,7 @@ def _network(factors: FactorGraph, target: int | None) -> Network:
         [sizes[v] for v in order],
         np.cumsum([0, *map(len, scopes)]),
         [place[v] for scope in scopes for v in scope],
-        [math.prod(table.shape[axis + 1 :]) for table in tables for axis in range(table.ndim)],
+        [stride for table in tables for stride in _strides(table)],
         np.cumsum([0, *(table.size for table in tables)]),
         np.cumsum([0, *map(len, holders)]),
         [table for own in holders for table in own],
@@ -105,7 +124,7 @@ def _network(factors: FactorGraph, target: int | None) -> Network:
 
 
 @compile_loop
-def _each_row(network, memory, codes, beliefs, totals):
+def _each_row(network, memory, codes, beliefs, totals, reorders):
     """The steps are inner functions, which numba inlines. Calls would count references."""
     columns, sizes, spans, axes, strides, starts = network[:6]
     holder_spans, holders, owners, arcs, with_zeros = network[6:]
@@ -122,6 +141,12 @@ def _each_row(network, memory, codes, beliefs, totals):
     # A bucket is a linked list of factors. `waiting` has a bit for each that is not empty.
     heads, links = np.full(count, -1), np.empty(tables + count, np.intp)
     waiting = np.zeros(count // 32 + 1, np.intp)
+    turns, in_turn, near, costs = (
+        np.arange(count),
+        np.arange(count),
+        np.empty(count, np.intp),
+        np.empty(count),
+    )
     step_of, in_bucket = np.zeros(count, at), np.zeros(count, np.bool_)
     vector, product = np.empty(MOST_BUCKET_CELLS), np.empty(MOST_BUCKET_CELLS)
     cells = np.empty(MOST_BUCKET_CELLS, at)
@@ -162,6 +187,45 @@ def _each_row(network, memory, codes, beliefs, totals):
             taken += (table_seen[table] != row) & counts(table)
         return taken
 
+    def reorder(taken):
+        """Give this row's gaps their turns, fewest cells first. Neighbours are sets of bits."""
+        found = 0
+        for each in range(taken):
+            table, together = chosen[each], 0
+            for axis in range(spans[table], spans[table + 1]):
+                other = axes[at(axis)]
+                if states[other] < 0:
+                    if not in_bucket[other]:
+                        in_bucket[other], turns[other], queue[found] = True, found, other
+                        near[found] = 0
+                        found += 1
+                    together |= 1 << (turns[other] & 63)
+            for axis in range(spans[table], spans[table + 1]):
+                if states[axes[at(axis)]] < 0:
+                    near[turns[axes[at(axis)]]] |= together
+        for gap in range(found):
+            in_bucket[queue[gap]] = False
+        if found > _MOST_ORDERED:
+            for gap in range(found):
+                turns[queue[gap]] = in_turn[queue[gap]] = queue[gap]
+            return
+        changed = (1 << found) - 1
+        for turn in range(found):
+            while changed:
+                gap, changed = _lowest_bit(changed), changed & (changed - 1)
+                bits, cost = near[gap], 1.0
+                while bits:
+                    cost, bits = cost * sizes[queue[_lowest_bit(bits)]], bits & (bits - 1)
+                costs[gap] = _LAST if queue[gap] == target else cost
+            best = 0
+            for gap in range(found):
+                best = gap if costs[gap] < costs[best] else best
+            turns[queue[best]], in_turn[turn], costs[best] = turn, queue[best], math.inf
+            changed = bits = near[best] & ~(1 << best)
+            while bits:
+                gap, bits = _lowest_bit(bits), bits & (bits - 1)
+                near[gap] = (near[gap] | changed) & ~(1 << best)
+
     def file(factor, offset, end, bucket):
         offsets[at(factor)], ends[at(factor + 1)] = offset, end
         links[at(factor)], heads[at(bucket)] = heads[at(bucket)], factor
@@ -176,7 +240,7 @@ def _each_row(network, memory, codes, beliefs, totals):
             free[at(end)], steps[at(end)] = other, stride
             end += state < 0
             offset += max(state, 0) * np.intp(stride)
-            bucket = min(bucket, np.intp(other) if state < 0 else count)
+            bucket = min(bucket, turns[other] if state < 0 else count)
         return offset, end, bucket
 
     def message_axes(v, factor, begin):
@@ -190,7 +254,7 @@ def _each_row(network, memory, codes, beliefs, totals):
                         length = MOST_BUCKET_CELLS + 1
                         break
                     in_bucket[other], free[at(end)], steps[at(end)] = True, other, length
-                    length, bucket = length * np.intp(sizes[other]), min(bucket, np.intp(other))
+                    length, bucket = length * np.intp(sizes[other]), min(bucket, turns[other])
                     end += 1
             factor = links[at(factor)]
         for axis in range(begin, end):
@@ -199,10 +263,10 @@ def _each_row(network, memory, codes, beliefs, totals):
 
     def times_vector(factor, size):
         """Multiply `vector` by a factor of one axis. Gives whether that underflowed."""
-        offset, step, is_lost = offsets[factor], steps[ends[factor]], False
+        offset, step, is_lost = np.intp(offsets[factor]), np.intp(steps[ends[factor]]), False
         for state in range(size):
-            old, value = vector[at(state)], memory[at(offset + state * step)]
-            vector[at(state)] = old * value
+            old, value = vector[far(state)], memory[far(offset + state * step)]
+            vector[far(state)] = old * value
             is_lost |= (old * value < _TINY) & (old > 0) & (value > 0)
         return is_lost
 
@@ -215,12 +279,12 @@ def _each_row(network, memory, codes, beliefs, totals):
             other = free[at(axis)]
             more, step = length * np.intp(sizes[other]), step_of[other]
             for cell in range(length, more):
-                cells[at(cell)] = cells[at(cell - length)] + step
+                cells[far(cell)] = cells[far(cell - length)] + step
             length = more
         for state in range(np.intp(sizes[v])):
             shift = state * step_of[v]
             for cell in range(length):
-                place, value = at(state * length + cell), memory[at(cells[at(cell)] + shift)]
+                place, value = far(state * length + cell), memory[far(cells[far(cell)] + shift)]
                 old = 1.0 if is_first else product[place]
                 product[place] = old * value
                 is_lost |= (old * value < _TINY) & (old > 0) & (value > 0)
@@ -232,28 +296,32 @@ def _each_row(network, memory, codes, beliefs, totals):
         """Write the message at `top`. Gives whether anything underflowed."""
         is_lost = False
         for cell in range(length):
-            total = 0.0
-            for state in range(size):
-                old, value = product[at(state * length + cell)], vector[at(state)]
-                total += old * value
-                is_lost |= (old * value < _TINY) & (old > 0) & (value > 0)
-            memory[at(top + cell)] = total
+            memory[far(top + cell)] = 0.0
+        for state in range(size):
+            value = vector[far(state)]
+            for cell in range(length if value else 0):
+                old = product[far(state * length + cell)]
+                memory[far(top + cell)] += old * value
+                is_lost |= (old * value < _TINY) & (old > 0)
         return is_lost
 
     def normalise(values, begin, length):
         mass = 0.0
         for cell in range(length):
-            mass += values[at(begin + cell)]
+            mass += values[far(begin + cell)]
         scale = 1 / mass if mass > 0 else 0.0
         for cell in range(length):
-            values[at(begin + cell)] *= scale
+            values[far(begin + cell)] *= scale
         return mass
 
     for row in range(len(totals)):
         read(row)
         # Z is total * exp(log_total), which spares a log for each factor.
         total, log_total, made, is_lost = 1.0, 0.0, 0, False
-        for each in range(choose(row)):
+        taken = choose(row)
+        if reorders:
+            reorder(taken)
+        for each in range(taken):
             offset, end, bucket = sliced(chosen[each], np.intp(ends[at(made)]))
             if bucket < count:
                 file(made, offset, end, bucket)
@@ -266,16 +334,17 @@ def _each_row(network, memory, codes, beliefs, totals):
             if not waiting[word]:
                 word += 1
                 continue
-            v = 32 * word + _BIT_PLACES[(waiting[word] & -waiting[word]) % 37]
+            turn = 32 * word + _lowest_bit(waiting[word])
+            v = in_turn[turn]
             waiting[word] &= waiting[word] - 1
-            factor, size, begin = heads[at(v)], np.intp(sizes[at(v)]), np.intp(ends[at(made)])
-            heads[at(v)] = -1
+            factor, size, begin = heads[at(turn)], np.intp(sizes[at(v)]), np.intp(ends[at(made)])
+            heads[at(turn)] = -1
             length, end, bucket = message_axes(v, factor, begin)
             is_lost |= (length * size > MOST_BUCKET_CELLS) | (top + length > len(memory))
             if is_lost:
                 continue
             for state in range(size):
-                vector[at(state)] = 1.0
+                vector[far(state)] = 1.0
             vectors, is_first = 0, True
             while factor >= 0:
                 if ends[at(factor + 1)] - ends[at(factor)] > 1:
@@ -298,6 +367,11 @@ def _each_row(network, memory, codes, beliefs, totals):
                 made, top = made + 1, top + length
             total, log_total = _times(total, log_total, mass)
         totals[row] = math.nan if is_lost else log_total + math.log(total)
+
+
+@compile_loop
+def _lowest_bit(bits):
+    return _BIT_PLACES[far(bits & -bits) % far(67)]
 
 
 @compile_loop

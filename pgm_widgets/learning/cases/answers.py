@@ -6,7 +6,6 @@ such rows at once. Any other row is an ordinary query, made once for each distin
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
@@ -17,6 +16,7 @@ from ...core.distribution import Distribution
 from ...core.errors import ImpossibleEvidence, PGMError
 from ...core.evidence import describe_finding
 from ...core.messages import tr
+from ...core.progress import progress_bar
 from ...data.dataset import Dataset
 from ...inference.rows.answers import distinct_rows, log_beliefs, log_totals
 from ...models.bayes_net import BayesNet
@@ -58,17 +58,24 @@ def row_by_row(data: Dataset, rows: Ints, ask: Callable[[Row], T]) -> Iterator[t
     cells = np.vstack([data.codes[:, rows], *(each[rows] for each in data.numbers.values())])
     first, which = distinct_rows(cells)
     groups = np.split(rows[np.argsort(which, kind="stable")], np.cumsum(np.bincount(which))[:-1])
-    for row, group in zip(rows[first].tolist(), groups, strict=True):
-        given = given_in(data, row)
-        try:
-            with suppress(ImpossibleEvidence):
-                yield group, ask(given)
-        except PGMError as error:
-            findings = [describe_finding(*finding) for finding in given.items()]
-            if findings:
-                where = tr("This is in the row with {findings:and}.", findings=findings)
-                error.args = (error.sentence.then(where),)
-            raise
+    with progress_bar(tr("Rows"), len(groups)) as bar:
+        for row, group in zip(rows[first].tolist(), groups, strict=True):
+            if (answer := _asked(ask, given_in(data, row))) is not None:
+                yield group, answer
+            bar.update()
+
+
+def _asked(ask: Callable[[Row], T], given: Row) -> T | None:
+    """The answer, or None if the row is impossible. Any other error says which row it is."""
+    try:
+        return ask(given)
+    except ImpossibleEvidence:
+        return None
+    except PGMError as error:
+        if findings := [describe_finding(*finding) for finding in given.items()]:
+            where = tr("This is in the row with {findings:and}.", findings=findings)
+            error.args = (error.sentence.then(where),)
+        raise
 
 
 def predictions(model: Model, data: Dataset, targets: Sequence[str]) -> Predictions:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, get_args
@@ -25,6 +25,8 @@ from .answers import given_in
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -106,12 +108,22 @@ def check_answers_cases(model: object) -> None:
     raise PGMError(complaint)
 
 
-def as_table(cases: CaseTable) -> CaseTable:
-    """One case as a table of one row. Any other table stays as it is."""
+def is_row(cases: CaseTable, names: Container[object]) -> bool:
+    """Whether this is a frame's row over some of these variables, and not one of its columns."""
+    if not hasattr(cases, "iloc") or cases.ndim != 1:
+        return False
+    is_column = isinstance(cases.name, str) and cases.name in names
+    return not is_column and any(name in names for name in cases.index[:100])
+
+
+def as_table(cases: CaseTable, names: Container[object] = ()) -> CaseTable:
+    """One case, or one column, of these variables as a frame. Any other table stays as it is."""
     import pandas as pd
 
     if isinstance(cases, pd.Series):
-        return pd.DataFrame([row_by_label(cases)], [cases.name or 0])
+        if not is_row(cases, names):
+            return cases.to_frame()
+        return pd.DataFrame([row_by_label(cases)], [0 if cases.name is None else cases.name])
     if isinstance(cases, Mapping):
         is_case = not any(map(pd.api.types.is_list_like, cases.values()))
         cases = pd.DataFrame([cases]) if is_case else dict(cases)
@@ -129,7 +141,7 @@ def read_cases(
 ) -> Cases:
     """Any table in the model's states. The columns of the `targets` are not read."""
     check_answers_cases(model)
-    cases = as_table(cases)
+    cases = as_table(cases, model)
     source = uncoded_dataset(cases, weights)
     return Cases(
         model, matched(model, source, targets, unseen), index_of(cases, len(source)), source
@@ -188,18 +200,20 @@ def unobserved(
     used, excused = {*found.values(), *known}, {*model.hidden, *targets}
     doubted = [name for name in missing if name not in excused]
     spare = [c for c in columns if c.name not in used] if doubted else []
+
+    def alike(column: str) -> list[str]:
+        return get_close_matches(column, doubted, 1, 0.75)
+
     # A column of measurements or of rare labels may look like an identifier, but for its name.
-    alike = {
-        c.name: near[0] for c in spare if (near := get_close_matches(c.name, doubted, 1, 0.75))
-    }
-    if usable := [c.name for c in spare if c.name in alike or not why_left_out(c)]:
+    if usable := [c.name for c in spare if not why_left_out(c) or alike(c.name)]:
+        likeliest = [name for column in usable[:MOST_COMPARED] for name in alike(column)]
         raise UnknownName(
             say(
                 "unknown_column",
                 "The data have no column {name!r}, but have {spare!r:and}, which the network "
                 "lacks. Rename the column that holds it. If it was not observed, drop the spare "
                 "columns, or add it as an empty one: frame[{name!r}] = None.",
-                name=next(iter(alike.values()), doubted[0]),
+                name=[*likeliest, *doubted][0],
                 spare=usable,
             )
         )

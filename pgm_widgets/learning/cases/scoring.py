@@ -119,7 +119,7 @@ def impute(
     model: Model, cases: CaseTable, *, impossible: Remedy, unseen: Remedy, n_jobs: int | None
 ) -> pd.DataFrame:
     check_remedy("impossible", impossible)
-    read = read_cases(model, cases := as_table(cases), (), unseen)
+    read = read_cases(model, cases := as_table(cases, model), (), unseen)
     columns = match_names(model.variables, [raw.name for raw in read.data.sources()])
     task = partial(completed, model, [name for name in model.variables if name in columns])
     parts = in_parts(task, read.data, n_jobs, one_by_one=True)

@@ -15,7 +15,7 @@ from ...data.numeric import Numeric, with_numbers
 from ...data.reading import as_dataset, read_table, uncoded_dataset
 from ...models.bayes_net import BayesNet
 from ...models.estimator import check_same_rows
-from ..cases.matching import matched
+from ..cases.matching import is_row, matched
 from .base import check_matrix, check_width, column_order
 from .labels import Labels, check_label_count, column_labels, encode_labels, label_column
 
@@ -125,7 +125,7 @@ def cases_for(
 ) -> Dataset:
     """Any table, or one case as a mapping, in the model's states, with the class unknown."""
     trained = [str(name) for name in order or ()]
-    X = row_by_label(X) if _is_case(X, model) else X
+    X = row_by_label(X) if is_row(X, model) else X
     is_case = isinstance(X, Mapping) and not any(np.ndim(value) for value in X.values())
     if is_case:
         used = (name for name in X if name in model or str(name) not in trained)
@@ -168,10 +168,3 @@ def _named(X: Any, target: str, order: tuple[str, ...] | range | None) -> Any:
         )
     check_width(X.shape[1], len(order), "BayesNetClassifier")
     return pd.DataFrame(X, columns=list(order), copy=False)
-
-
-def _is_case(X: Any, model: BayesNet) -> bool:
-    """Whether X is a frame's row, rather than one of its columns."""
-    if not hasattr(X, "iloc") or X.ndim != 1 or (isinstance(X.name, str) and X.name in model):
-        return False
-    return any(name in model for name in X.index[:100])

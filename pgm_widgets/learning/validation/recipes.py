@@ -98,8 +98,12 @@ def recipe_for(
         options = {**options, "prior": 1.0}
     if isinstance(model, str | list | tuple):
         expert = options.get("prior")
-        if _is_method(model) or not isinstance(expert, BayesNet):
+        if not isinstance(expert, BayesNet):
             return _graph_recipe(model, source, target, bins, numeric, options)
+        if _is_method(model):
+            raise PGMError(
+                say("bad_prior", "A network can be the prior only where the graph is given.")
+            )
         model = network_like(BayesNet(model), expert)
     return _model_recipe(model, source, target, unseen, bins, numeric, options)
 
