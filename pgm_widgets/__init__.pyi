@@ -98,5 +98,6 @@ from .widgets.ising.explorer import IsingExplorer as IsingExplorer
 from .widgets.magic import load_ipython_extension as load_ipython_extension
 from .widgets.text.explorer import TextExplorer as TextExplorer
 from .widgets.trellis.trellis import Trellis as Trellis
+from .workspace.page.html import save_page as save_page
 
 __version__: str

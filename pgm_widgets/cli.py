@@ -1,4 +1,4 @@
-"""The pgm-widgets command: open a network file in an editor, or open the course."""
+"""The pgm-widgets command: edit a network file, save it as a page, or open the course."""
 
 import argparse
 import importlib.util
@@ -15,8 +15,11 @@ from pathlib import Path
 
 from .core.errors import PGMError
 from .core.messages import say, tr, tr_n
+from .io.files import load_document
 from .widgets.editor import Editor
+from .workspace.page.html import save_page
 from .workspace.storage.linked_file import LinkedFile
+from .workspace.storage.storage import stem_of
 
 # The file's name travels in the environment, so that it never becomes code.
 EDITOR_CELL = """import os
@@ -37,6 +40,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         match words[:split]:
             case ["tutorial", *folder] if len(folder) <= 1:
                 return _tutorial(Path(*folder or ["pgm-course"]), options.copy_only, for_server)
+            case ["page", file, *target] if len(target) <= 1 and not for_server:
+                return _page(file, *target)
+            case ["page", *_]:
+                parser.error(tr("give 'page' one network file, and at most one name for the page"))
             case [*file] if len(file) <= 1:
                 return _edit(file[0] if file else "", for_server)
     except (PGMError, OSError) as error:
@@ -49,12 +56,14 @@ def _parser() -> argparse.ArgumentParser:
     usage = [
         tr("pgm-widgets [FILE] [server options]"),
         tr("pgm-widgets tutorial [FOLDER] [--copy-only] [server options]"),
+        tr("pgm-widgets page FILE [PAGE.html]"),
     ]
     about = tr(
         "Opens FILE, or a blank canvas, in an editor in the browser. A .pgm.json file is created "
         "if need be, and saved after every edit; other files are only read, and a table such as a "
         'CSV file opens as data. "tutorial" copies the course into FOLDER (pgm-course by default), '
-        "keeps any files already there, and opens it in JupyterLab. Server options, such as "
+        "keeps any files already there, and opens it in JupyterLab. "
+        '"page" writes FILE as one HTML file that works with no Python. Server options, such as '
         "--port=8890, --ip=ADDRESS or --no-browser, come last."
     )
     parser = argparse.ArgumentParser(
@@ -105,6 +114,13 @@ def _tutorial(folder: Path, copy_only: bool, for_server: list[str]) -> int:
     # In a container, root is often the only user. The server is still local, and needs its token.
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     return _serve("jupyterlab", "jupyterlab", [first, *as_root, *for_server], folder, {})
+
+
+def _page(file: str, target: str | None = None) -> int:
+    path = target or Path(file).with_name(f"{stem_of(Path(file).name)}.html")
+    save_page(load_document(file), path)
+    print(tr("Saved {path}.", path=path))
+    return 0
 
 
 def _edit(file: str, for_server: list[str]) -> int:

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 
 const outdir = "pgm_widgets/static";
 const noTransitions = "./js/editor/canvas/no_transitions.ts";
-const loader = "js/entries/loader.ts";
+const withoutPreact = ["js/entries/loader.ts", "js/entries/page_worker.ts"];
 const editor = "js/entries/editor.tsx";
 const onDemand = "js/editor/panels/on_demand.ts";
 const entries = readdirSync("js/entries").map((name) => `js/entries/${name}`);
@@ -39,12 +39,12 @@ const options = {
   jsxFragment: "jsxFragment",
   logLevel: "warning",
 };
-// Every widget's saved state holds the loader, so Preact is kept out of it.
-await build({ ...options, entryPoints: [loader] });
+// Every widget's saved state holds the loader, and a worker draws nothing.
+await build({ ...options, entryPoints: withoutPreact });
 const withPreact = { ...options, inject: ["./js/shared/jsx.ts"], metafile: true };
 const others = await build({
   ...withPreact,
-  entryPoints: entries.filter((entry) => entry !== loader && entry !== editor),
+  entryPoints: entries.filter((entry) => !withoutPreact.includes(entry) && entry !== editor),
 });
 
 const split = await buildEditor();

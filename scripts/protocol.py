@@ -43,6 +43,7 @@ from pgm_widgets.widgets.base.requests import ReplyMessage, RequestMessage
 from pgm_widgets.widgets.base.view import UPKEEP, View
 from pgm_widgets.widgets.base.workspace_view import WorkspaceView
 from pgm_widgets.workspace.operations import COMMANDS, EDITS, QUESTIONS, Operations
+from pgm_widgets.workspace.page.html import SavedPage
 from pgm_widgets.workspace.protocol import AsDict
 
 FOLDER = Path(__file__).resolve().parents[1] / "js" / "generated"
@@ -206,7 +207,7 @@ def views() -> list[type[View]]:
 
 def message_types() -> str:
     widgets, types = views(), Types()
-    types.of(RequestMessage), types.of(ReplyMessage)
+    types.of(RequestMessage), types.of(ReplyMessage), types.of(SavedPage)
     groups = {
         "UpkeepRequests": types.requests(UPKEEP),
         "WorkspaceQuestions extends UpkeepRequests": types.requests(QUESTIONS),

@@ -681,6 +681,36 @@ export interface ExpectedValue {
   type: "utility";
 }
 
+export interface ExportedModel {
+  graph: GraphChannel;
+  places: PlacesChannel;
+  tables: TablesChannel;
+  /** With no findings and no posteriors. */
+  answers: AnswersChannel;
+  priors: number[];
+  plan: ExportedPlan;
+  /** The script that runs a slow plan beside the page. */
+  worker: string | null;
+  start: Start;
+  scenarios: ([string, (StateFinding | SoftFinding)[]])[];
+  /** The nodes that do may not set, each with the reason. */
+  refusedActions: [string, string][];
+  shownTables: ShownTable[];
+}
+
+/** Nodes are numbered as in a Plan: the tables, the likelihoods, any fillers, then the steps. */
+export interface ExportedPlan {
+  sizes: number[];
+  /** How many variables are the model's own. The rest are helpers of wide nodes. */
+  own: number;
+  tables: number[][];
+  /** The axes of each node. */
+  scopes: number[][];
+  /** The two operands, and the variables summed out. */
+  steps: [number, number, number[]][];
+  products: number;
+}
+
 export interface FamilyChannel {
   name: string;
   states: string[];
@@ -974,6 +1004,12 @@ export interface OrderCost {
   width: number;
 }
 
+export interface PageForm {
+  /** null where each output can also be set. */
+  inputs: string[] | null;
+  outputs: string[];
+}
+
 export interface Paint {
   spins: Binary;
 }
@@ -1099,6 +1135,14 @@ export interface RunCurve {
 }
 
 export type SaveState = "untouched" | "saved" | "kept" | "conflict" | "failed";
+
+export interface SavedPage {
+  title: string;
+  comment: string;
+  form: PageForm | null;
+  catalogue: Record<string, unknown> | null;
+  model: ExportedModel;
+}
 
 export interface ScenarioTable {
   /** A number has none. Its rows hold its mean, and the ends of its 90% interval. */
@@ -1271,6 +1315,17 @@ export interface SharedCase {
   fillings: [string, number][];
 }
 
+export interface ShownTable {
+  /** The nodes with which it is shown. */
+  nodes: string[];
+  title: string;
+  hint: string;
+  axes: Axis[];
+  column: Axis;
+  /** The numbers, or which of the plan's tables has them. */
+  values: number[] | number;
+}
+
 export interface Sketch {
   names: string[];
   points: number[][];
@@ -1291,6 +1346,11 @@ export interface Solved extends TrellisOutline {
   smoothed: Binary;
   logPath: number;
   logLikelihood: number | null;
+}
+
+export interface Start {
+  findings: (StateFinding | SoftFinding)[];
+  source: string | null;
 }
 
 export interface StateFinding {

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import pgm_widgets as pw
-from pgm_widgets.widgets.base.page_code import STATIC
 from pgm_widgets.workspace import history, operations, workspace
+from pgm_widgets.workspace.built import STATIC
 from tests.widgets.page import Page
 
 

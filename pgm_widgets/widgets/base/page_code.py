@@ -9,10 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.errors import PGMError
-from ...core.messages import chosen_language, page_catalogue, say
-
-STATIC = Path(__file__).resolve().parents[2] / "static"
+from ...core.messages import chosen_language, page_catalogue
+from ...workspace.built import STATIC, built_file
 
 
 class PageCode(NamedTuple):
@@ -39,17 +37,3 @@ def _page_code(entry: str, language: str, folder: Path) -> PageCode:
     panels = tuple(map(built_file, names)) if (STATIC / names[0]).exists() else ()
     digest = hashlib.blake2b(json.dumps([parts, panels]).encode(), digest_size=8)
     return PageCode(parts, panels, digest.hexdigest())
-
-
-@cache
-def built_file(name: str) -> str:
-    path = STATIC / name
-    if not path.exists():
-        raise PGMError(
-            say(
-                "not_built",
-                "The page code {name} is not built. Run `npm ci && npm run build`.",
-                name=name,
-            )
-        )
-    return path.read_text(encoding="utf-8")

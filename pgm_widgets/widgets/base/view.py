@@ -19,11 +19,12 @@ import traitlets
 
 from ...core.errors import PGMError
 from ...document.answers import in_words
+from ...workspace.built import built_file
 from ...workspace.operations import Operations
 from ...workspace.protocol import Declared
 from ...workspace.storage.storage import SaveWarning
 from .pacing import PACER
-from .page_code import built_file, page_code
+from .page_code import page_code
 from .preview import Preview, PreviewContent, PreviewOutput, follow_cells
 from .requests import Reply, ReplyMessage, Request, RequestLog, read_request
 

@@ -27,6 +27,11 @@ from .recovery import About, Kind, RecoveryEntry
 _SUFFIXES = re.compile(r"(\.pgm)?\.\w+(\.gz)?$", re.IGNORECASE)
 
 
+def stem_of(filename: str) -> str:
+    """What to call a file that is made from this one, less its ending."""
+    return _SUFFIXES.sub("", filename) or "network"
+
+
 class SaveWarning(UserWarning):
     """An edit stands, but could not be saved."""
 
@@ -220,7 +225,7 @@ class Storage:
         return {
             "key": self.copies.key,
             "file": file,
-            "stem": _SUFFIXES.sub("", file or self.name) or "network",
+            "stem": stem_of(file or self.name),
             "state": self.state,
             "message": self.message,
             "offer": self._offer,

@@ -1,0 +1,167 @@
+/** A saved page: its title, its tools, the graph or a form, and the findings. */
+import type { ReadonlySignal } from "@preact/signals";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { toggleSource } from "../../editor/actions";
+import { Search } from "../../editor/Search";
+import { useEditor } from "../../editor/state";
+import type { ExportedModel, SavedPage, SentFinding } from "../../generated/protocol";
+import { Button, Chip, Select } from "../../shared/controls";
+import { decimal } from "../../shared/format";
+import { enumerated, grouped, t, tn } from "../../shared/messages";
+import { Banner, Notice } from "../../shared/Status";
+import { EvidenceProbability } from "../../workspace/FindingList";
+import { describeFinding } from "../../workspace/findings";
+import { Problem } from "../../workspace/Problem";
+import type { Finding } from "../evidence";
+import { fragmentOf } from "./address";
+import { Details } from "./Details";
+import { Form, List } from "./Form";
+import { Graph } from "./Graph";
+import "../../editor/editor.css";
+import "./page.css";
+
+/** On a screen narrower than this, a graph's numbers are too small to read. */
+const LEAST_GRAPH_WIDTH = 600;
+const MOST_CHIPS = 8;
+/** A network of more nodes than this gets a search box. */
+const FEW_NODES = 12;
+
+interface PageProps {
+  page: SavedPage;
+  /** Why the findings in the address were not used. */
+  linkFault: ReadonlySignal<string | null>;
+}
+
+export function Page({ page: { title, comment, form, model }, linkFault }: PageProps) {
+  const { store, bridge, byForce } = useEditor();
+  const { names } = store.graph.value;
+  const [isList, setList] = useState(window.innerWidth < LEAST_GRAPH_WIDTH);
+  const isPrinting = usePrinting();
+  const canForce = model.refusedActions.length < names.length && !form;
+  return (
+    <div
+      class="pgmw-page"
+      data-view={form ? "form" : isList ? "list" : "graph"}
+      data-stale={store.isStale.value}
+      data-working={bridge.pending.value.length > 0}
+    >
+      <header>
+        <div class="pgmw-page-title">
+          <h1>{title}</h1>
+          {comment && <p>{comment}</p>}
+        </div>
+        <div class="pgmw-row pgmw-wrap pgmw-page-tools" role="toolbar" aria-label={title}>
+          {!form && !isList && names.length > FEW_NODES && <Search />}
+          <ScenarioMenu scenarios={model.scenarios} />
+          {canForce && (
+            <Button
+              look="outlined"
+              label={t("A click sets a state by force, which cuts it off from its causes")}
+              pressed={byForce.value}
+              onClick={() => (byForce.value = !byForce.value)}
+            >
+              {t("Set by do")}
+            </Button>
+          )}
+          {!form && (
+            <Button look="outlined" onClick={() => setList(!isList)}>
+              {isList ? t("Show the graph") : t("Show a list")}
+            </Button>
+          )}
+          <Button look="outlined" onClick={() => window.print()}>
+            {t("Print")}
+          </Button>
+        </div>
+      </header>
+      <main>
+        {form ? <Form {...form} /> : isList ? <List names={names} opens /> : <Graph />}
+        {!form && <Details model={model} />}
+      </main>
+      <footer>
+        {linkFault.value && (
+          <Banner tone="error">
+            <span>{linkFault.value}</span>
+          </Banner>
+        )}
+        <Notice />
+        <Problem />
+        <Findings most={isPrinting ? Infinity : MOST_CHIPS} hasBars={!form?.inputs} />
+      </footer>
+      {isPrinting && !form && !isList && <List names={names} />}
+    </div>
+  );
+}
+
+function usePrinting(): boolean {
+  const [isPrinting, setPrinting] = useState(false);
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    window.addEventListener("beforeprint", () => setPrinting(true), listening);
+    window.addEventListener("afterprint", () => setPrinting(false), listening);
+    return () => listening.abort();
+  }, []);
+  return isPrinting;
+}
+
+function ScenarioMenu({ scenarios }: Pick<ExportedModel, "scenarios">) {
+  const { store, bridge } = useEditor();
+  if (!scenarios.length) return null;
+  const keyOf = (findings: Finding[]) => fragmentOf({ findings, source: null });
+  const present = keyOf(store.answers.value.findings as Finding[]);
+  return (
+    <Select
+      label={t("Scenario")}
+      value={scenarios.find(([, findings]) => keyOf(findings) === present)?.[0] ?? ""}
+      placeholder={t("Choose a scenario…")}
+      options={scenarios.map(([name]) => name)}
+      onChange={(name) => name && bridge.edit("apply_scenario", { name })}
+    />
+  );
+}
+
+/** A reader has no panel of likelihoods, so a chip gives the numbers. */
+function inFull(finding: SentFinding): string {
+  if (!("values" in finding)) return describeFinding(finding);
+  const numbers = enumerated(finding.values.map((value) => decimal(value)));
+  return t("{name} ~ likelihood ({numbers})", { name: finding.name, numbers });
+}
+
+function Findings({ most, hasBars }: { most: number; hasBars: boolean }) {
+  const editor = useEditor();
+  const { findings, source, separated } = editor.store.answers.value;
+  const retract = (names: string[] | null) => editor.bridge.edit("retract", { names });
+  return (
+    <div class="pgmw-row pgmw-wrap pgmw-page-findings">
+      {!findings.length && <span>{t("No findings")}</span>}
+      {findings.slice(-most).map((finding) => (
+        <Chip
+          key={finding.name}
+          tone="evidence"
+          removeLabel={t("Retract {name}", { name: finding.name })}
+          onRemove={() => retract([finding.name])}
+        >
+          {inFull(finding)}
+        </Chip>
+      ))}
+      {findings.length > most && (
+        <span>{tn("and {count} more", "and {count} more", findings.length - most)}</span>
+      )}
+      {findings.length > 1 && <Button onClick={() => retract(null)}>{t("Retract all")}</Button>}
+      <EvidenceProbability />
+      {source !== null && (
+        <Chip
+          tone="accent"
+          removeLabel={t("Clear the source")}
+          onRemove={() => toggleSource(editor, source)}
+        >
+          {t("{count} separated from {source}", { count: grouped(separated.length), source })}
+        </Chip>
+      )}
+      {!findings.length && hasBars && (
+        <span class="pgmw-hint">
+          {t("Click a state to observe it, or drag its bar for soft evidence.")}
+        </span>
+      )}
+    </div>
+  );
+}
