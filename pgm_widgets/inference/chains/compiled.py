@@ -133,12 +133,14 @@ def _forward(chain, rows, weights, scales, base_at, bases, peaks, totals, filter
             _product(moves, seen, sent)
             for j in range(size):
                 mass, least = mass + sent[j], min(least, sent[j])
-            scale, sound = 1.0, SMALL < mass < np.inf and t + 1 < end
+            if t + 1 == end:  # Nothing moves on, so without bases the step's own weight counts.
+                mass, least = 0.0 if base else seen.sum(), 1.0
+            scale, sound = 1.0, SMALL < mass < np.inf
             for j in range(size if least < SMALL else 0):
                 for i in range(size if sent[j] < SMALL else 0):  # Sound if no path leads here.
                     sound &= v[i] == 0 or scores[code, i] + into[j, i] == -np.inf
             if sound and not (filters and base):
-                if not 1e-10 < mass < 1e10:
+                if t + 1 == end or not 1e-10 < mass < 1e10:
                     scale, total = 1 / mass, total + np.log(mass)
                 if filters:
                     _normalise(seen, rows, t)
@@ -160,22 +162,26 @@ def _backward(chain, rows, weights, scales, base_at, bases, pairs):
     belief, seen, ratio, back = np.empty(size), np.empty(size), np.empty(size), np.empty(size + 3)
     for n in range(len(bounds) - 1):
         for t in range(bounds[n + 1] - 1, bounds[n] - 1, -1):
-            code, scale = codes[t], scales[t - 1]
+            code, scale, goes_on = codes[t], scales[t - 1], t + 1 < bounds[n + 1]
             if scales[t]:
                 if base != base_at[t]:
                     base = base_at[t]
                     _absorb(logs, bases[base], 1.0, moves)
-                for i in range(len(pairs)):
+                for i in range(len(pairs) * goes_on):
                     x = rows[t, i] * weights[code, i]
                     for j in range(size):
                         pairs[i, j] += x * moves[i, j] * ratio[j]
                 _product(moves, ratio, back)
                 for i in range(size):
-                    x = back[i] * weights[code, i] if rows[t, i] else 0.0
+                    x = (
+                        (back[i] if goes_on else scales[t]) * weights[code, i]
+                        if rows[t, i]
+                        else 0.0
+                    )
                     ratio[i], belief[i] = x * scale, x * rows[t, i]
             else:
                 _belief(rows[t], bases[base_at[t]], scores[code], seen, belief)
-                for j in range(size if t + 1 < bounds[n + 1] else 0):
+                for j in range(size * goes_on):
                     arrived = _log_dot(seen, into[j])
                     for i in range(size):
                         x = rows[t + 1, j] and rows[t + 1, j] * _exp(seen[i] + into[j, i] - arrived)

@@ -103,7 +103,8 @@ def sums(
     ratios = np.maximum(arriving, least, out=arriving)
     if smooths and lay.scans:
         # P(state | the next state), on which the last step of a sequence does not depend.
-        steps = beliefs.T[lay.columns, None] / ratios.T[np.roll(lay.columns, -1), :, None] * moves.T
+        steps = beliefs.T[lay.columns, None] / ratios.T[np.roll(lay.columns, -1), :, None]
+        steps *= moves.T
         steps[chain.firsts - 1] = beliefs.T[lay.lasts, None]
         beliefs = _scan(way, steps[::-1])[::-1, 0].T.take(lay.positions, axis=1)
         ratios = beliefs / beliefs.sum(axis=0) / ratios
