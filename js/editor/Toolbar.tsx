@@ -157,6 +157,7 @@ function FileMenu({ close }: { close(): void }) {
         {item(t("Open…"), () => chooseFile(editor))}
         {item(t("Open data…"), () => chooseFile(editor, "open_data"), ".csv .xlsx")}
         {item(t("Earlier work…"), () => (editor.dialog.value = "earlier_work"))}
+        {item(t("Share as a page"), () => download(editor, "page", ".html"), ".html")}
         {item(t("Copy as Python"), () => (editor.dialog.value = "python"))}
         <div class="pgmw-heading">{t("Download a picture")}</div>
         {downloads(formats?.pictures)}

@@ -10,6 +10,7 @@ from ...io.registry import WRITABLE_FORMATS
 from ...io.serialization import write_bytes
 from ...models.dynamic.network import DynamicNet
 from ..operations import QUESTIONS
+from ..page.html import page_of
 from ..storage.copies import find
 from ..storage.earlier_work import WorkSummary
 from ..workspace import Workspace
@@ -39,6 +40,8 @@ class Download(TypedDict):
 @QUESTIONS
 def export(workspace: Workspace, format: str) -> Download:
     document, answers = workspace.document, workspace.answers
+    if format == "page":
+        return {"data": page_of(document, workspace.storage.status()["stem"])}
     if format not in PICTURES:
         return {"data": write_bytes(document, format, rename=True)}
     draw: Any = {"svg": to_svg, "png": to_png, "tikz": to_tikz}[format]

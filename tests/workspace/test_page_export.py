@@ -1,0 +1,109 @@
+"""What goes into a saved page, and what is refused. Browser tests run the page."""
+
+import base64
+import gzip
+import itertools
+import json
+import re
+
+import numpy as np
+import pytest
+
+import pgm_widgets as pw
+from pgm_widgets import cli
+from pgm_widgets.document.answers import acted_on
+from pgm_widgets.workspace.page.export import exported
+from tests.support import random_bayes_net, shared
+
+BN = pw.examples.sprinkler()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "page.html"
+
+
+def contents(path):
+    (text,) = re.findall(r'id="pgmw-model">([^<]*)<', path.read_text("utf-8"))
+    return gzip.decompress(base64.b64decode(text)).decode()
+
+
+def test_an_editor_brings_its_findings_but_not_its_data_or_history(path, tmp_path):
+    data = BN.sample(40, seed=0).assign(Patient=[f"secret{at % 3}" for at in range(40)])
+    data.to_csv(tmp_path / "secret.csv", index=False)
+    editor = pw.Editor(BN, data=tmp_path / "secret.csv", actions={"Rain": "no"})
+    editor.workspace.edit("rename_node", name="Wet", new="secret")
+    editor.workspace.edit("rename_node", name="secret", new="Wet")
+    pw.save_page(editor, path)
+    assert "secret" not in contents(path) + path.read_text("utf-8")
+    start = json.loads(contents(path))["model"]["start"]
+    assert start["findings"] == [{"name": "Rain", "kind": "do", "state": "no"}]
+    pw.save_page(editor, path, given={})
+    assert json.loads(contents(path))["model"]["start"]["findings"] == []
+    assert editor.actions == {"Rain": "no"}
+
+
+def dense_network():
+    return pw.MarkovNet(
+        dict.fromkeys(itertools.combinations(map(str, range(27)), 2), np.eye(2) + 1)
+    )
+
+
+TARGET = {"Rain": pw.Target([0.7, 0.3])}
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "words"),
+    [
+        (pw.examples.oil_wildcatter(), {}, "best policy changes"),
+        (pw.BayesNet("X", cpts={"X": pw.Equation("Normal(0, 1)")}), {}, "a number such as X"),
+        (pw.DynamicNet("Rain[t-1] -> Rain"), {}, "unroll"),
+        (pw.BayesNet(), {}, "no nodes"),
+        (dense_network(), {}, "too large for a page"),
+        ("wet.bif", {}, "not str"),
+        (BN, {"given": TARGET}, "Give it a Likelihood"),
+        (pw.Document(BN, scenarios={"Damp": TARGET}), {}, "Give it a Likelihood"),
+        (BN, {"given": {"Wet": "yes", "Rain": "no", "Sprinkler": "no"}}, "impossible"),
+        (BN, {"given": {"Snow": "yes"}}, "Snow"),
+        (BN, {"show": ["Snow"]}, "Snow"),
+        (BN, {"show": []}, "No list may be empty"),
+        (BN, {"show": {"input": ["Wet"], "outputs": ["Rain"]}}, "'inputs'"),
+    ],
+)
+def test_refusals_name_the_cause_and_write_nothing(model, options, words, path):
+    with pytest.raises(pw.PGMError, match=words):
+        pw.save_page(model, path, **options)
+    assert not path.exists()
+
+
+def test_what_the_refusals_advise_can_be_saved(path):
+    fixed = pw.examples.oil_wildcatter().solve().network
+    for model in [fixed, pw.DynamicNet("Rain[t-1] -> Rain").unroll(3)]:
+        pw.save_page(model, path)
+        assert len(json.loads(contents(path))["model"]["graph"]["nodes"]) == len(model.variables)
+
+
+def test_python_allows_every_set_of_actions_that_a_page_allows():
+    rng, refusals, sets = np.random.default_rng(0), 0, 0
+    for _ in range(12):
+        truth = random_bayes_net(rng, most_states=2, zeros=0)
+        hidden = sorted(truth.variables, key=lambda name: -len(truth.children(name)))[:1]
+        data = truth.sample(20, seed=0).drop(columns=hidden)
+        model = pw.fit(truth, data, hidden=hidden, restarts=0, max_iterations=1).model
+        refused = dict(exported(pw.Document(model))["refusedActions"])
+        refusals += len(refused)
+        allowed = [name for name in model.variables if name not in refused]
+        for names in itertools.chain(*[itertools.combinations(allowed, n) for n in (2, 3)]):
+            acted_on(pw.Document(model, actions=dict.fromkeys(names, "s0")))
+            sets += 1
+    assert refusals > 10
+    assert sets > 30
+
+
+def test_the_command_writes_a_small_page_beside_the_file(tmp_path, capsys):
+    source = tmp_path / "alarm.bif.gz"
+    source.write_bytes(shared("networks/alarm.bif.gz").read_bytes())
+    assert cli.main(["page", str(source)]) == 0
+    assert (tmp_path / "alarm.html").stat().st_size < 300_000
+    assert cli.main(["page", str(source), str(source)]) == 1
+    assert "ends in .html" in capsys.readouterr().err
