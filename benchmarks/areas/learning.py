@@ -88,6 +88,11 @@ def peer_edges(learner: Any, method: str) -> list[tuple[str, str]]:
     return [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()]
 
 
+def from_text(frame: Any, method: Any) -> Any:
+    """Some networks have a state called NA, which pyAgrum does not take for a gap either."""
+    return pw.learn_structure(pw.read_table(frame, gaps=[]), method)
+
+
 def search(name: str, model: Any, file: Path, peer: str, methods: list[str]) -> Iterator[Row]:
     """Our methods against one of pyAgrum's, and over three samples against the true graph."""
     frames = [model.sample(ROWS, seed=seed).astype(str) for seed in range(3)]
@@ -102,8 +107,8 @@ def search(name: str, model: Any, file: Path, peer: str, methods: list[str]) -> 
         times.append(time.perf_counter() - start)
     theirs = float(np.median(times))
     for method in methods:
-        results = [pw.learn_structure(frame, method) for frame in frames]
-        ours = median_seconds(partial(pw.learn_structure, frames[0], method), least=1)
+        results = [from_text(frame, method) for frame in frames]
+        ours = median_seconds(partial(from_text, frames[0], method), least=1)
         lead = min(each.score - each.scorer.score(model.edges) for each in results)
         remark = (
             f"BIC {results[0].score - results[0].scorer.score(edges):+,.0f} on pyAgrum's, and at "

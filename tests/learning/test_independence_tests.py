@@ -171,6 +171,15 @@ def test_measurements_stay_numbers_since_bins_would_fail_a_true_chain():
     assert (check.verdict, len(check.untested)) == ("undecided", 1)
 
 
+def test_a_two_headed_edge_is_a_hidden_cause():
+    a, b, c, u = np.random.default_rng(0).normal(size=(4, 2000))
+    rows = {"A": a, "B": a + b + u, "C": c + u}
+    for graph in ("A -> B <-> C", pw.BayesNet("A -> B <-> C")):
+        check = pw.check_graph(graph, rows)
+        assert (check.verdict, [test.given for test in check.tests]) == ("passed", [()])
+    assert pw.check_graph("A -> B -> C", rows).verdict == "failed"
+
+
 def test_selection_and_absent_columns():
     model = pw.examples.sprinkler()
     rows = model.sample(4000, seed=0).query("Wet == 'yes'").drop(columns="Wet")

@@ -81,5 +81,5 @@ def test_results_keep_their_values_and_change_their_captions(frame, tmp_path):
         fitted, learned = pw.fit("Rain -> Wet", frame), pw.learn_structure(frame)
         assert (fitted.method, fitted.converged) == ("counting", True)
         assert "BY COUNTING" in repr(fitted)
-        assert "HILL CLIMBING" in repr(learned)
-    assert "Hill climbing" in repr(learned)
+        assert "ORDER SEARCH" in repr(learned)
+    assert "Order search" in repr(learned)

@@ -181,7 +181,7 @@ def check_graph(
     model = graph if isinstance(graph, Model) else None
     selected = model.roles["selected"] if model else ()
     unseen += (*model.hidden, *selected) if model else structure.hidden
-    names = [name for name in structure.nodes if name not in unseen]
+    names = [name for name in structure.nodes if name not in (*unseen, *structure.hidden)]
     if not names:
         return GraphCheck(structure, (), (), alpha, ())
     stated = [v for v in model.domain if v.is_numeric or v.cuts or v.numbers] if model else []
