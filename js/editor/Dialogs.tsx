@@ -4,8 +4,8 @@ import { Button } from "../shared/controls";
 import { t, tLater } from "../shared/messages";
 import { Answered } from "../shared/Status";
 import { useQuestion } from "../workspace/store";
-import { EarlierWorkList } from "./EarlierWork";
 import { SHORTCUTS } from "./keys";
+import { deferred } from "./panels/deferred";
 import { useEditor } from "./state";
 
 export function Dialog() {
@@ -63,6 +63,6 @@ function Python() {
 
 const DIALOGS = {
   shortcuts: [tLater("Keyboard shortcuts"), Shortcuts],
-  earlier_work: [tLater("Earlier work"), EarlierWorkList],
+  earlier_work: [tLater("Earlier work"), deferred("EarlierWorkList")],
   python: [tLater("This model as Python"), Python],
 } as const;

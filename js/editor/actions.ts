@@ -42,7 +42,8 @@ export function fit(editor: EditorState): void {
   const [boxes, bends] = [editor.boxes.peek(), editor.bends.peek()];
   const loops = editor.store.graph.peek().edges.flatMap(({ from, to }, at) => {
     const box = from === to && boxes.get(to);
-    return box ? { ...box, width: box.width + (bends[at] ?? 0) + LAG_LABEL_WIDTH / 2 } : [];
+    const reach = bends[at] ?? 0;
+    return box ? { ...box, x: box.x + reach + (Math.sign(reach) * LAG_LABEL_WIDTH) / 2 } : [];
   });
   editor.camera.fit(around([...boxes.values(), ...loops]));
 }

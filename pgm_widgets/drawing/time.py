@@ -107,10 +107,10 @@ def lagged_shapes(document: Document, boxes: Floats) -> tuple[list[Shape], Float
 
 
 def _loop(box: Sequence[float], reach: float) -> Iterator[Shape]:
-    """An arrow from a card's right side back to it. The page has a twin, `loopShape`."""
-    side = complex(box[2], (box[1] + box[3]) / 2)
-    gap, rise = 1j * min(0.4 * reach, (box[3] - box[1]) / 2 - 4), 0.9j * reach
-    apex, tip = side + reach, side - gap + 1.5
+    """An arrow from a card back to it, on the left if `reach` is negative. See the page's twin."""
+    side, size = complex(box[2 if reach > 0 else 0], (box[1] + box[3]) / 2), abs(reach)
+    gap, rise = 1j * min(0.4 * size, (box[3] - box[1]) / 2 - 4), 0.9j * size
+    apex, tip = side + reach, side - gap + 1.5 * reach / size
     heading = (tip - apex + rise) / abs(tip - apex + rise)
     yield line(side + gap, apex + rise, apex, LAGGED)
     yield line(apex, apex - rise, tip - 8 * heading, LAGGED)

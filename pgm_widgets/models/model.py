@@ -589,7 +589,7 @@ class Model(CaseMethods):
         Args:
             other: The other model.
         """
-        return self._numbers_id == other._numbers_id
+        return self.kind == other.kind and self._numbers_id == other._numbers_id
 
     @property
     def _numbers_id(self) -> int:

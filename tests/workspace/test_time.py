@@ -88,6 +88,28 @@ def test_a_network_goes_into_time_and_back_and_says_what_followed():
     assert editor.posteriors == before.marginals({"Cloudy": "yes"})
 
 
+def test_a_hidden_common_cause_gets_a_card_that_says_it_is_static():
+    editor = pw.Editor("A; B; C -> A")
+    ask(editor, "add_edge", first="A", second="B", undirected=True)
+    assert editor._places["bidirected"]
+    ask(editor, "set_in_time", names=["A", "B"], is_in_time=True)
+    assert not editor._places["bidirected"]
+    assert set(editor.model.static) == {"C", *editor.model.hidden}
+
+
+def test_new_nodes_are_in_time_on_a_blank_dynamic_canvas():
+    editor = pw.Editor()
+    ask(editor, "change_kind", kind="dynamic_net")
+    ask(editor, "add_node", name="Rain", x=0, y=0)
+    assert editor.model == pw.DynamicNet("Rain")
+
+
+@pytest.mark.parametrize(("place", "side"), [((300, 0), -1), ((-300, 0), 1), ((0, 300), 1)])
+def test_a_loop_keeps_clear_of_a_level_arrow(place, side):
+    model = pw.DynamicNet("A[t-1] -> A -> B").with_notes(positions={"A": (0, 0), "B": place})
+    assert np.sign(pw.Editor(model)._places["bends"]).tolist() == [0, side]
+
+
 def test_an_arrow_that_cannot_be_within_the_step_has_a_lag():
     editor = pw.Editor("A[t-1] -> A -> B")
     ask(editor, "add_edge", first="B", second="A")

@@ -94,12 +94,16 @@ export function edgeShape(from: Box, to: Box, bend: number, directed: boolean) {
   };
 }
 
-/** An arrow from a card's right side back to it. */
+/** An arrow from a card back to it, on the left if `reach` is negative. See drawing/time.py. */
 function loopShape(box: Box, reach: number) {
-  const [x, y] = [box.x + box.width, box.y + box.height / 2];
-  const [gap, rise] = [Math.min(0.4 * reach, box.height / 2 - 4), 0.9 * reach];
+  const [x, y, size] = [
+    box.x + (reach > 0 ? box.width : 0),
+    box.y + box.height / 2,
+    Math.abs(reach),
+  ];
+  const [gap, rise] = [Math.min(0.4 * size, box.height / 2 - 4), 0.9 * size];
   const apex: Point = [x + reach, y];
-  const back = arrow(apex, [x + reach, y - rise], [x + 1.5, y - gap], true);
+  const back = arrow(apex, [x + reach, y - rise], [x + 1.5 * Math.sign(reach), y - gap], true);
   const line = `M${text([x, y + gap])}Q${text([x + reach, y + rise])} ${text(apex)}${back.line}`;
   return { ...back, line, middle: apex, along: () => apex };
 }

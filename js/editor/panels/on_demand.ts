@@ -6,6 +6,7 @@ import "./diagnosis/diagnosis.css";
 import "./independence/panels.css";
 
 export { Timeline } from "../../workspace/time/Timeline";
+export { EarlierWorkList } from "../EarlierWork";
 export { Panel as Data } from "./data/Panel";
 export { Policy } from "./decisions/Policy";
 export { WorthKnowing } from "./decisions/WorthKnowing";

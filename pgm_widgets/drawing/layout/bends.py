@@ -20,6 +20,7 @@ from .overlaps import card_boxes
 _STEP = 5
 _STEPS = 68
 _CLEARANCE = 6
+_LEVEL = 0.5  # An arrow with a gentler slope leaves a card where its loops would be.
 _LONGEST_BENT = 1400
 _OUTLINE = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]).T
 
@@ -28,9 +29,19 @@ def edge_bends(model: Model, collapsed: Collection[str] = ()) -> list[int]:
     """A bend for each of `every_edge`: 0 unless it must clear a card or another arrow."""
     boxes = card_boxes(model, collapsed)
     edges = [*model.edges, *(edge[:2] for edge in lagged_edges(model))]
-    bends = bends_among(boxes, edge_ends(model.variables, edges))
+    bends = bends_among(boxes, ends := edge_ends(model.variables, edges))
     bends[len(model.edges) :] += np.array(lag_offsets(model), np.intp)
+    for loop in np.flatnonzero(ends[:, 0] == ends[:, 1]):
+        bends[loop] *= _loop_side(boxes, ends, ends[loop, 0])
     return [*bends.tolist()]
+
+
+def _loop_side(boxes: Floats, ends: Indices, card: int) -> int:
+    """1 for the card's right side, or -1 for its left, if fewer arrows pass through that."""
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    across, down = (centres[ends[(ends == card).any(axis=1)].ravel()] - centres[card]).T
+    sides = np.sign(across[np.abs(down) < _LEVEL * np.abs(across)])
+    return -1 if sides.sum() > 0 else 1
 
 
 def bends_among(boxes: Floats, ends: Indices) -> Indices:

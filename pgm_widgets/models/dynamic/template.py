@@ -156,6 +156,11 @@ class Template(DirectedModel):
         return tuple(name for name in self.variables if name in self._static)
 
     @property
+    def bidirected(self) -> dict[str, Edge]:
+        """Empty: a hidden cause is static or in time, which an edge `A <-> B` would not show."""
+        return {}
+
+    @property
     def lagged_graph(self) -> MixedGraph:
         """Every arrow, with a node of its own for each lagged parent. It shows no independence."""
         arcs = [(parent, f.name) for f in self._families for parent in f.parent_names]
