@@ -78,3 +78,11 @@ def test_a_public_network_agrees_with_single_queries():
     found = model.predict(cases, "Accident")
     for at, row in cases.drop(columns="Accident").iterrows():
         assert found.loc[at].to_numpy() == pytest.approx(model.query("Accident", row).values)
+
+
+def test_the_helpers_of_a_wide_gate_are_summed_out():
+    causes = [f"C{at}" for at in range(30)]
+    cpts = dict.fromkeys(causes, (0.1, 0.9)) | {"Alarm": pw.NoisyOr(0.5, off="no")}
+    model = pw.BayesNet([(cause, "Alarm") for cause in causes], cpts=cpts)
+    quiet = model.predict({"C0": ["yes", "no", None]}, "Alarm")["no"]
+    assert quiet.to_numpy() == pytest.approx(np.array([0.5, 1, 0.95]) * 0.95**29)

@@ -93,7 +93,7 @@ def surprising_rows(
         >>> rows = {"Rain": ["yes", "yes", "no"], "Wet": ["yes", "no", "no"]}
         >>> worst = pw.surprising_rows(pw.examples.sprinkler(), rows, 1)[0]
         >>> worst.label, worst.cells[0].variable
-        (1, 'Rain')
+        (1, 'Wet')
     """
     count = as_integer(count, "count", 1)
     read = read_cases(model, cases, (), unseen)
