@@ -1,5 +1,6 @@
 /** The editor's top bar: the File menu, drawing tools, search, and the buttons that open panels. */
 
+import { useEffect } from "preact/hooks";
 import type { Formats } from "../generated/protocol";
 import { Button } from "../shared/controls";
 import { t } from "../shared/messages";
@@ -17,6 +18,10 @@ export function Toolbar() {
   const { bridge, panel, drawsUndirected } = editor;
   const { kind } = editor.store.graph.value;
   const panels = panelsFor(editor);
+  // The switch means another edge in each kind of network, so it must be pressed afresh.
+  useEffect(() => {
+    drawsUndirected.value = false;
+  }, [kind]);
   const groups = new Set(panels.flatMap(({ group }) => group ?? []));
   return (
     <div class="pgmw-toolbar" role="toolbar" aria-label={t("Editor")}>

@@ -660,6 +660,8 @@ class Model(CaseMethods):
     def renamed(self, old: str, new: str) -> Self:
         """Rename a variable, keeping its numbers and notes.
 
+        The hidden parent of an edge `A <-> B` is named after its ends, so it is renamed with them.
+
         Args:
             old: Its present name.
             new: Its name from now on.
@@ -671,6 +673,10 @@ class Model(CaseMethods):
         before = self._domain[old]
         model = self._replaced(old, replace(before, name=new), range(len(before.states)))
         model._notes = self._notes.renamed(old, new)
+        for cause, ends in self.bidirected.items():
+            name = common_cause(*(new if end == old else end for end in ends))
+            if old in ends and name not in model:
+                model = model.renamed(cause, name)
         return model
 
     def with_states(

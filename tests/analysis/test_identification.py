@@ -55,6 +55,8 @@ def test_every_formula_equals_the_true_effect_and_every_hedge_is_one():
         if not found:
             assert set(found.hedge.district) & set(causes)
             assert set(found.hedge.affected) <= set(found.hedge.district) - set(causes)
+            said = found.reason.fields
+            assert set() < set(said["affected"]) <= model.graph.descendants(said["causes"])
             continue
         truth = true_effect(model, causes, effects)
         for formula in (found.formula, EffectFormula(tuple(causes), tuple(effects), general)):
@@ -115,6 +117,16 @@ def test_names_stay_text_in_a_formula():
     found = pw.identify([("<b>_", "Y")], "<b>_", "Y")
     assert "<b>_" not in found._repr_html_()
     assert r"\mathrm{do}(\text{\textless{}b\textgreater{}\_})" in found.formula.latex
+
+
+def test_a_name_is_not_read_as_notation():
+    formula = pw.identify("X -> X′ -> Y; X <-> Y", "X", "Y").formula
+    assert str(formula).endswith('Σ["X′"] P("X′" | X) Σ[X′] P(Y | X′, "X′") P(X′)')
+    edges = [("a, b", "X"), ("a, b", "Y"), ("X", "Y")]
+    assert 'P(Y | X, "a, b")' in str(pw.identify(edges, "X", "Y").formula)
+    rows = {"low": list("aaab"), "estimate": list("uuvv")}
+    frame = pw.estimate_effect("low -> estimate", rows, "low", "estimate").to_pandas()
+    assert frame.loc[("a", "u"), "estimate"] == pytest.approx(2 / 3)
 
 
 def test_instruments():
@@ -213,7 +225,51 @@ def test_a_wide_adjustment_set_needs_no_wide_table_and_a_missing_combination_is_
     rates = (frame.Y == "a")[frame.X == "a"].groupby(kind[frame.X == "a"]).mean()
     assert pw.estimate_effect(text, frame, "X", "Y")["a", "a"] == pytest.approx(rates[kind].mean())
     with pytest.raises(pw.PGMError, match=f"X = b, Z0 = {frame.Z0[kind == 0].iloc[0]}, Z1"):
-        pw.estimate_effect(text, frame[(kind != 0) | (frame.X == "a")], "X", "Y")
+        pw.estimate_effect(text, frame[(kind != 0) | (frame.X == "a")], "X", "Y")["b"]
+
+
+def test_only_the_actions_that_need_a_missing_combination_have_no_estimate():
+    text = "Z -> X -> Y <- Z"
+    frame = pd.DataFrame({"Z": list("pppppqqq"), "X": list("aabcdaab"), "Y": [1, 0, 1, 1, 0, 1, 1, 0]})
+    effect = pw.estimate_effect(text, frame, "X", "Y")
+    assert effect["a", 1] == pytest.approx(5 / 8 * 0.5 + 3 / 8)
+    assert float(effect.mean_difference("a", "b")) == pytest.approx(effect["a", 1] - 5 / 8)
+    for ask in (
+        lambda: effect["d", 1],
+        lambda: effect[{"X": "d"}],
+        lambda: effect.interval("d", 1),
+        lambda: effect.difference(1, "a", "d"),
+        lambda: effect.ratio(1, "d", "a"),
+        lambda: effect.mean_under("d"),
+    ):
+        with pytest.raises(pw.PGMError, match="X = d, Z = q, but that never occurs"):
+            ask()
+    assert effect.to_pandas().isna().sum(axis=1).tolist() == [0] * 4 + [3] * 4
+    assert "no estimate for do(X = c)" in repr(effect)
+    assert "nan" not in repr(effect)
+    with pytest.raises(pw.PGMError, match="never occurs"):
+        pw.estimate_effect(text, frame.assign(X=frame.Z), "X", "Y")
+
+
+def test_an_outcome_that_never_varies_is_not_called_certain():
+    rows = {"X": list("aabb"), "Y": [0] * 4}
+    with pytest.raises(pw.PGMError, match="Y has the same value"):
+        pw.estimate_effect("X -> Y", rows, "X", "Y")
+    effect = pw.estimate_effect(pw.BayesNet("X -> Y", states={"Y": [0, 1]}), rows, "X", "Y")
+    assert effect.interval("a", 1)[1] > 0.5
+    with pytest.raises(pw.PGMError, match="Y has the same value"):
+        effect.mean_under("a")
+
+
+def test_the_draws_of_a_skewed_mean_match_a_weight_for_each_row():
+    random = np.random.default_rng(9)
+    y = random.lognormal(0, 1.5, 200)
+    effect = pw.estimate_effect("X -> Y", {"X": ["a"] * 200, "Y": y}, "X", "Y", resamples=10_000)
+    by_rows = random.dirichlet(np.ones(200), 10_000) @ y
+    drawn, levels = effect._mean("a")[2][0], [0.025, 0.5, 0.975]
+    np.testing.assert_allclose(
+        np.quantile(drawn, levels), np.quantile(by_rows, levels), atol=0.15 * by_rows.std()
+    )
 
 
 def test_gaps_and_measurements_need_the_users_word():
@@ -244,6 +300,7 @@ def test_a_two_headed_edge_is_one_hidden_parent_everywhere(tmp_path):
     rows = {"X": ["a", "b", "a"], "Y": ["a", "b", "b"]}
     assert pw.fit("X -> Y; X <-> Y", rows).model.bidirected == model.bidirected
     assert pw.ChainGraph("X <-> Y; Y -- Z").hidden == model.hidden
+    assert model.renamed("X", "A").bidirected == {"A <-> Y": ("A", "Y")}
     pw.check_graph("X -> Y; X <-> Y", rows)  # It asks for no column of the hidden parent.
 
 

@@ -67,8 +67,9 @@ def counterfactual(
         if name in changed and name not in forced:
             real = _with_noise_as_parents(real, name)
     other = real.do(forced, effects=effects)
-    # The other world keeps the names, so that the answer has them.
-    seen_as = {}
+    # The other world keeps the names, so that the answer has them. With no roles, the hidden
+    # parent of `A <-> B` keeps its name too, and both worlds find it.
+    real, seen_as = real.with_notes(roles={}), {}
     for name in sorted(changed):
         seen_as[name] = _unused(f"{name}*", real.variables)
         real = real.renamed(name, seen_as[name])
@@ -78,6 +79,14 @@ def counterfactual(
     except ImpossibleEvidence:
         model.query(effects, evidence)  # Raises, with the names that the user knows.
         raise
+    except PGMError as error:
+        if not any(name in str(error) for name in twin.variables if name not in model):
+            raise
+        key = tr(
+            "Here a name such as Y* stands for Y in the case that was seen, and Y~1 for the first "
+            "draw in the equation of Y."
+        )
+        raise type(error)(error.sentence.then(key)) from None
     fields = {"effects": effects, "actions": describe_evidence(model, forced)}
     answer.title = tr("{effects:and}, had {actions} been set", **fields)
     if evidence:
@@ -106,6 +115,7 @@ def _with_noise_as_parents(model: BayesNet, name: str) -> BayesNet:
             raise _no_mechanism(name)
         return model
     draws = [part for part in walk(rule.tree) if isinstance(part, Draw | Pick)]
+    draws.sort(key=lambda draw: draw.span)
     # A draw that depends on the parents does not say how it would have come out under others.
     if any(variables_in(draw) or any(map(is_random, parts(draw))) for draw in draws) or any(
         isinstance(part, If) and (is_random(part.then) or is_random(part.otherwise))
@@ -113,7 +123,7 @@ def _with_noise_as_parents(model: BayesNet, name: str) -> BayesNet:
     ):
         raise _no_mechanism(name)
     roots, changes = [], {}
-    for number, draw in enumerate(draws):
+    for number, draw in enumerate(draws, 1):
         noise = Equation(rule.text[slice(*draw.span)])
         label = _unused(f"{name}~{number}", model.variables)
         roots.append(Family.of(noise.variable_for((), Variable(label, DEFAULT_STATES)), (), noise))

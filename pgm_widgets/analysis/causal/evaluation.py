@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, check_table_size, spread
-from ...core.errors import PGMError
-from ...core.messages import say, tr_later
+from ...core.messages import Sentence, say, tr_later
 from ...inference.elimination import Buckets, Heuristic, greedy_order
 from .expressions import Factor, Probability, Product, Ratio
 
@@ -50,23 +49,19 @@ class Evaluation:
         values = self._product(factors).along(names)
         return np.broadcast_to(values, (*self._shape(names), values.shape[-1]))
 
-    def check_known(self, values: Floats, describe: Callable[[str, int], str]) -> None:
-        """Refuse values that rest on something unseen. `describe` names a variable's state."""
-        if values.min() >= 0:
-            return
+    def why_unknown(self, values: Floats, describe: Callable[[str, int], str]) -> Sentence:
+        """Name a combination that some of these values need. `describe` names a state."""
         place = -int(values[values < 0].max()) - 1
         for names in self._divisors:
             if place < (cells := math.prod(shape := self._shape(names))):
-                states = map(int, np.unravel_index(place, shape))
-                raise PGMError(
-                    say(
-                        "never_observed",
-                        "The formula needs cases with {states}, but that never occurs. So these "
-                        "observations cannot tell the effect.",
-                        states=", ".join(map(describe, names, states)),
-                    )
-                )
+                break
             place -= cells
+        return say(
+            "never_observed",
+            "The formula needs cases with {states}, but that never occurs. So these "
+            "observations cannot tell the effect.",
+            states=", ".join(map(describe, names, map(int, np.unravel_index(place, shape)))),
+        )
 
     def _shape(self, names: Sequence[str]) -> list[int]:
         shape = [self._sizes[name] for name in names]

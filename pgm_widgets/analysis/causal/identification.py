@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +31,7 @@ from .expressions import Probability, Product, Sum, parts_of, written
 from .roles import causes_and_effects
 
 Method = Literal["no_effect", "back_door", "front_door", "general"]
+_LIKE_NOTATION = re.compile(r"[,|]|['′’]$")
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +62,7 @@ class EffectFormula:
             notation: Text, HTML or LaTeX.
         """
         outside = dict.fromkeys((*self.causes, *self.effects), 0)
+        notation = _with_names_kept_apart(notation)
         right = written(self.factors, notation, outside)
         return f"{effect_title(self.causes, self.effects, notation)} = {right}"
 
@@ -91,7 +94,10 @@ class EffectFormula:
         evaluation = Evaluation({name: len(axis) for name, axis in axes.items()}, counts)
         ends = (*self.causes, *self.effects)
         values = evaluation.of(self.factors, ends)
-        evaluation.check_known(values, lambda name, at: f"{name} = {axes[name].states[at]}")
+        if values.min() < 0:
+            raise PGMError(
+                evaluation.why_unknown(values, lambda name, at: f"{name} = {axes[name].states[at]}")
+            )
         return self.table([axes[name] for name in ends], values[..., 0])
 
     def table(self, axes: Sequence[Variable], values: Floats) -> Table:
@@ -103,6 +109,13 @@ class EffectFormula:
         """
         title = effect_title(self.causes, self.effects)
         return Table(tuple(axes), values.copy(), title, conditional=len(self.effects) == 1)
+
+
+def _with_names_kept_apart(notation: Notation) -> Notation:
+    """The notation with quotes round each name that could be read as a part of the formula."""
+    return notation._replace(
+        name=lambda name: notation.name(f'"{name}"' if _LIKE_NOTATION.search(name) else name)
+    )
 
 
 def effect_title(causes: Sequence[str], effects: Sequence[str], notation: Notation = TEXT) -> str:
@@ -144,7 +157,7 @@ class Identification:
             self.front_door = question.front_door()
         found = self._derive()
         if isinstance(found, Hedge):
-            self.hedge, self.reason = found, _hedge_in_words(found, causes)
+            self.hedge, self.reason = found, _hedge_in_words(found, question)
         else:
             self.method, factors, self.reason = found
             self.formula = EffectFormula(causes, effects, factors)
@@ -239,14 +252,18 @@ class Identification:
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'  # verbatim
 
 
-def _hedge_in_words(hedge: Hedge, causes: Sequence[str]) -> Sentence:
+def _hedge_in_words(hedge: Hedge, question: CausalQuestion) -> Sentence:
+    causes = [name for name in question.causes if name in hedge.district]
+    reached = question.graph.descendants(causes)
     return say(
         "not_identifiable",
         "{causes:and} can affect {affected:and}, and what is hidden ({hidden:and}) ties "
         "{district:and} together. Nothing that is measured tells these two influences apart, so "
         "two models can agree on all observations and still differ on the effect.",
-        causes=[name for name in causes if name in hedge.district],
-        **hedge._asdict(),
+        causes=causes,
+        affected=[name for name in hedge.affected if name in reached],
+        hidden=hedge.hidden,
+        district=hedge.district,
     )
 
 

@@ -19,7 +19,8 @@ class Hedge(NamedTuple):
 
     Attributes:
         district: Observed variables that hidden causes tie together. Some of them are causes.
-        affected: Those of them to which all the others lead, and which lead on to an effect.
+        affected: Those of them to which all the others lead, and which lead on to an effect. The
+            causes reach at least one of these.
         hidden: The hidden variables that tie the district together.
     """
 

@@ -9,7 +9,7 @@ imagined case in every row of every table, and an interval spans both kinds of d
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ from ...analysis.causal.evaluation import Evaluation
 from ...analysis.causal.expressions import Probability, Product, Ratio, Sum, parts_of
 from ...analysis.causal.identification import EffectFormula
 from ...core.arrays import Bools, Floats, Ints
-from ...core.errors import TooLarge
-from ...core.messages import say
+from ...core.errors import PGMError, TooLarge
+from ...core.messages import Sentence, say
 from ...core.variable import Variable
 from ...data.cells import Codes
 from ...data.dataset import Dataset
@@ -36,6 +36,20 @@ def named(axes: Sequence[Variable], place: Iterable[int]) -> str:
     )
 
 
+class Resampled(NamedTuple):
+    """An estimate, with the draws that its intervals come from.
+
+    Attributes:
+        values: By (*causes, *effects). NaN under an action that needs cases which never occur.
+        draws: By (*causes, *effects, kind of draw, resample).
+        why_unknown: For such an action, as the places of its states, names the cases.
+    """
+
+    values: Floats
+    draws: Floats
+    why_unknown: Callable[[tuple[int, ...]], Sentence]
+
+
 class Cases(NamedTuple):
     """The distinct rows, with the formula to evaluate on them.
 
@@ -45,6 +59,8 @@ class Cases(NamedTuple):
 
     factors: Product
     ends: tuple[str, ...]
+    causes: int
+    """How many of the `ends` are causes. The rest are effects."""
     codes: dict[str, Ints]
     sizes: dict[str, int]
     counts: Floats
@@ -63,8 +79,7 @@ class Cases(NamedTuple):
         """
         columns = list(rows.codes[:, usable])
         if shares is not None:
-            shares, ranks = np.unique(shares, return_inverse=True)
-            columns[rows.domain.index(formula.effects[0])] = ranks
+            columns[rows.domain.index(formula.effects[0])][:] = 0
         distinct, which = _distinct(np.array(columns))
         ends = (*formula.causes, *formula.effects)
         places = [names for part in parts_of(formula.factors) for names in _name_lists(part)]
@@ -82,12 +97,14 @@ class Cases(NamedTuple):
                 states, codes[first] = _distinct(own)
             members[first] = variables, states
         sizes = {name: states.shape[1] for name, (_, states) in members.items()}
-        counts = np.bincount(which, rows.row_weights[usable]).astype(float)
+        weights = rows.row_weights[usable]
+        counts = np.bincount(which, weights).astype(float)
         if shares is not None:
-            shares = shares[codes[effect := formula.effects[0]]]
-            codes = {name: np.tile(own, 2) for name, own in codes.items()}
+            shares, counts = _two_for_each(which, shares, weights)
+            effect, codes = formula.effects[0], {n: np.tile(own, 4) for n, own in codes.items()}
             codes[effect], sizes[effect] = np.repeat([0, 1], len(counts)), 2
-        return cls(_among(formula.factors, sizes), ends, codes, sizes, counts, members, shares)
+        factors, causes = _among(formula.factors, sizes), len(formula.causes)
+        return cls(factors, ends, causes, codes, sizes, counts, members, shares)
 
     def _tabulated(self, term: Probability, weights: Floats) -> Floats:
         """The rows' weights, of shape (rows, data sets), added up in the cells of a term."""
@@ -101,8 +118,8 @@ class Cases(NamedTuple):
         totals = np.bincount(places, weights.ravel(), math.prod(shape) * sets)
         return totals.astype(float, copy=False).reshape(*shape, sets)
 
-    def estimate(self, resamples: int, random: np.random.Generator) -> tuple[Floats, Floats]:
-        """The values by (*ends), and the resampled ones by (*ends, kind of draw, resample)."""
+    def estimate(self, resamples: int, random: np.random.Generator) -> Resampled:
+        """The effect of each action that the rows can tell. With no such action, it is refused."""
 
         def describe(name: str, at: int) -> str:
             variables, states = self.members[name]
@@ -111,9 +128,17 @@ class Cases(NamedTuple):
         evaluation = Evaluation(
             self.sizes, lambda term: self._tabulated(term, self.counts[:, None])
         )
-        values = evaluation.of(self.factors, self.ends)
-        evaluation.check_known(values, describe)
-        return values[..., 0], self._draws(resamples, evaluation.cells + len(self.counts), random)
+        values = evaluation.of(self.factors, self.ends)[..., 0]
+        cells = evaluation.cells + len(self.counts)
+
+        def why_unknown(place: tuple[int, ...]) -> Sentence:
+            return evaluation.why_unknown(values[place], describe)
+
+        unknown = (values < 0).any(axis=tuple(range(self.causes, values.ndim)), keepdims=True)
+        if unknown.all():
+            raise PGMError(why_unknown(()))
+        draws = self._draws(resamples, cells, random)
+        return Resampled(np.where(unknown, np.nan, values), draws, why_unknown)
 
     def _draws(self, resamples: int, cells: int, random: np.random.Generator) -> Floats:
         kept = math.prod(self.sizes[name] for name in self.ends)
@@ -140,6 +165,25 @@ class Cases(NamedTuple):
 
         values = Evaluation(self.sizes, counts).of(self.factors, self.ends)
         return np.where(values < 0, np.nan, values).reshape(*values.shape[:-1], 2, size)
+
+
+def _two_for_each(groups: Ints, shares: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Two shares and weights in place of each group's: all the lower ones, then all the higher.
+
+    They keep the group's weight, mean, variance and skewness (Gauss quadrature), and so the first
+    three moments of its resampled mean. A resample then costs two draws a group, not one a row.
+    """
+    totals = np.bincount(groups, weights)
+
+    def average(values: Floats) -> Floats:
+        return np.bincount(groups, weights * values) / totals
+
+    mean = average(shares)
+    offsets = shares - mean[groups]
+    spread = np.sqrt(average(offsets**2))
+    half_skew = average((offsets / np.where(spread > 0, spread, 1)[groups]) ** 3) / 2
+    scores = half_skew + np.array([[-1], [1]]) * np.hypot(1, half_skew)
+    return (mean + spread * scores).clip(0, 1).ravel(), (totals / (1 + scores**2)).ravel()
 
 
 def _distinct(codes: Codes | Ints) -> tuple[Ints, Ints]:

@@ -57,10 +57,11 @@ def estimate_effect(
 
     Returns:
         A table by (*causes, *effects), with `interval`, `difference` and `ratio`, and for an
-        effect that is a number `mean_under` and `mean_difference`.
+        effect that is a number `mean_under` and `mean_difference`. An action has no estimate if
+        it needs a combination that never occurs.
 
     Raises:
-        PGMError: The effect cannot be identified, or a combination that it needs never occurs.
+        PGMError: The effect cannot be identified, or no action has an estimate.
 
     Example:
         >>> import pgm_widgets as pw
@@ -88,15 +89,18 @@ def estimate_effect(
         raise PGMError(found.reason.reworded(paragraph(found.verdict, found.reason)))
     rows = _columns_of(graph, formula, data, weights)
     usable, random = _usable(rows, incomplete == "drop"), as_generator(seed)
+    for name in formula.effects:
+        if len(rows.domain[name]) == 1:
+            raise _never_varies(name)
     cases = Cases.of(formula, rows, usable)
-    values, draws = cases.estimate(resamples, random)
+    resampled = cases.estimate(resamples, random)
     ends = [rows.domain[name] for name in cases.ends]
     remarks = [
         tr("The intervals are at {percent:g}%.", percent=100 * level),
         *_remarks(formula, rows, float(cases.counts.sum())),
     ]
     means = partial(_means, formula, rows, usable, resamples, int(random.integers(2**63)))
-    return EffectEstimate(formula.table(ends, values), draws, level, found, remarks, means)
+    return EffectEstimate(formula.table(ends, resampled.values), resampled, level, found, remarks, means)
 
 
 def _means(
@@ -114,8 +118,10 @@ def _means(
             say("not_numeric", "Some cells of {name} are not finite numbers.", name=column)
         )
     low, span = numbers.min(), np.ptp(numbers)
-    cases = Cases.of(formula, rows, usable, (numbers - low) / (span or 1))
-    values, draws = cases.estimate(resamples, as_generator(seed))
+    if not span:
+        raise _never_varies(column)
+    cases = Cases.of(formula, rows, usable, (numbers - low) / span)
+    values, draws, _ = cases.estimate(resamples, as_generator(seed))
     return low + span * values[..., 1], low + span * draws[..., 1, :, :]
 
 
@@ -149,6 +155,18 @@ def _stated(graph: GraphSource, name: str) -> Variable | None:
     own = graph.domain[name]
     is_default = own.states == DEFAULT_STATES and graph.family(name).is_blank
     return None if own.is_numeric or is_default else own
+
+
+def _never_varies(name: str) -> PGMError:
+    return PGMError(
+        say(
+            "constant_effect",
+            "{variable} has the same value in every case, so the data cannot show how far it might "
+            "vary. For the chance of a value that was never seen, pass a model that lists the "
+            "states of {variable}, and read the table of probabilities.",
+            variable=name,
+        )
+    )
 
 
 def _needs_bins(name: str) -> PGMError:

@@ -6,25 +6,26 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...analysis.causal.identification import Identification
 from ...core.aliases import Label
 from ...core.arrays import Floats
-from ...core.display import Tabular, format_number
+from ...core.display import format_number
 from ...core.errors import PGMError
-from ...core.messages import paragraph, say, tr, tr_later
+from ...core.messages import Sentence, paragraph, say, tr, tr_later
 from ...core.table import Table
 from ...core.variable import Variable
-from .cases import named
+from .cases import Resampled, named
 
 if TYPE_CHECKING:
     import pandas as pd
 
 States = Label | Sequence[Label]
 """The state of one variable, or a state for each of several."""
+_MOST_EXPLAINED = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,9 +62,11 @@ class Contrast:
 class EffectEstimate(Table):
     """P(effects | do(causes)) from data: a `Table` with the axes (*causes, *effects).
 
+    An action that needs cases which never occur has NaN in `values`, and looking it up is refused.
+
     Args:
         estimate: The table of point values.
-        draws: The resampled tables, with the axes (*causes, *effects, kind of draw, resample).
+        resampled: The resampled tables, and why some actions have no estimate.
         level: How often an interval should hold the truth.
         identification: How the effect was identified.
         remarks: Sentences on the rows that were used.
@@ -77,7 +80,7 @@ class EffectEstimate(Table):
     def __init__(
         self,
         estimate: Table,
-        draws: Floats,
+        resampled: Resampled,
         level: float,
         identification: Identification,
         remarks: Sequence[str],
@@ -85,13 +88,37 @@ class EffectEstimate(Table):
     ) -> None:
         super().__init__(estimate.axes, estimate.values, estimate.title)
         self.level, self.identification, self.remarks = level, identification, tuple(remarks)
-        self._draws, self._find_means = draws, means
+        self._draws, self._why_unknown = resampled.draws, resampled.why_unknown
+        self._find_means = means
         assert identification.formula
         self._causes = len(identification.formula.causes)
         self.low, self.high = (
             Table(self.axes, ends, self.title, estimate.conditional)
-            for ends in self._ends(self.values, draws, 0, 1)
+            for ends in self._ends(self.values, self._draws, 0, 1)
         )
+        unknown = np.isnan(self.values).any(axis=tuple(range(self._causes, len(self.axes))))
+        self._unknown_actions = [tuple(place) for place in np.argwhere(unknown).tolist()]
+
+    def _lack(self, action: tuple[int, ...]) -> Sentence:
+        states = named(self.axes[: self._causes], action)
+        reason = self._why_unknown(action)
+        lack = tr("There is no estimate for do({states}).", states=states)
+        return reason.reworded(paragraph(lack, reason))
+
+    def _known_place(self, action: States) -> tuple[int, ...]:
+        if (place := _place(self.axes[: self._causes], action)) in self._unknown_actions:
+            raise PGMError(self._lack(place))
+        return place
+
+    def __getitem__(self, key: object) -> Any:
+        found = super().__getitem__(key)
+        if np.isnan(found).any():
+            # The same look-up in a table of the cells' numbers says which cells were asked for.
+            numbers = Table(self.axes, np.arange(float(self.values.size)).reshape(self.shape))
+            cell = np.asarray(numbers[key], int)[np.isnan(found)][0]
+            action = np.unravel_index(cell, self.shape)[: self._causes]
+            raise PGMError(self._lack(tuple(map(int, action))))
+        return found
 
     def _ends(self, value: Floats, draws: Floats, least: float, most: float) -> list[Floats]:
         """A draw that has no value counts as the worst for each end."""
@@ -107,6 +134,7 @@ class EffectEstimate(Table):
             *states: A state for each cause, and then for each effect.
         """
         place = _place(self.axes, states)
+        self._known_place(states[: self._causes])
         return float(self.low.values[place]), float(self.high.values[place])
 
     def difference(self, outcome: States, action: States, baseline: States) -> Contrast:
@@ -150,7 +178,7 @@ class EffectEstimate(Table):
 
     def _mean(self, action: States) -> tuple[str, Floats, Floats]:
         causes = self.axes[: self._causes]
-        place, (values, draws) = _place(causes, action), self._means
+        place, (values, draws) = self._known_place(action), self._means
         title = f"E[{self.variables[-1]} | do({named(causes, place)})]"
         return title, values[place], draws[place]
 
@@ -183,13 +211,14 @@ class EffectEstimate(Table):
         self, outcome: States, action: States, baseline: States
     ) -> tuple[list[str], tuple[int, ...], tuple[int, ...]]:
         causes, effects = self.axes[: self._causes], self.axes[self._causes :]
-        asked, settings = _place(effects, outcome), [_place(causes, s) for s in (action, baseline)]
+        asked, settings = _place(effects, outcome), [self._known_place(s) for s in (action, baseline)]
         titles = [f"P({named(effects, asked)} | do({named(causes, s)}))" for s in settings]
         return titles, settings[0] + asked, settings[1] + asked
 
     def _first_rows(self) -> tuple[list[Sequence[object]], str]:
         rows, footer = super()._first_rows()
-        return rows, paragraph(footer, *self.remarks)
+        lacks = map(self._lack, self._unknown_actions[:_MOST_EXPLAINED])
+        return rows, paragraph(footer, *lacks, *self.remarks)
 
     def _columns(self) -> Sequence[str]:
         return [*self.variables, tr_later("estimate"), tr_later("low"), tr_later("high")]
@@ -198,11 +227,15 @@ class EffectEstimate(Table):
         for row, low, high in zip(
             super()._rows(), self.low.values.flat, self.high.values.flat, strict=True
         ):
-            yield [*row, float(low), float(high)]
+            yield [*row[:-1], None, None, None] if np.isnan(low) else [*row, float(low), float(high)]
 
     def to_pandas(self) -> pd.DataFrame:
         """A frame with the columns estimate, low and high, indexed by the states."""
-        return Tabular.to_pandas(self).set_index(list(self.variables))
+        import pandas as pd
+
+        index = pd.MultiIndex.from_tuples(self.keys(), names=self.variables)
+        columns = {"estimate": self, "low": self.low, "high": self.high}
+        return pd.DataFrame({name: each.values.ravel() for name, each in columns.items()}, index)
 
 
 def _place(axes: Sequence[Variable], states: States) -> tuple[int, ...]:

@@ -14,7 +14,6 @@ from ...models.decisions.network import DecisionNet
 from ...models.directed import DirectedModel
 from ...models.dynamic.kinds import as_dynamic, timeless
 from ...models.dynamic.network import DynamicNet
-from ..bidirected import renamed_with_arcs
 from ..equations import freed, in_the_way, no_numbers_with_decisions, pasted_without
 from ..losses import edges_out_of, losing
 from ..operations import EDITS, QUESTIONS
@@ -74,7 +73,7 @@ def paste(document: Document, text: str, x: float, y: float) -> Document:
         if (name := part.variables[at]) in model.domain:
             numbered = (f"{name} {number}" for number in count(2))
             free = next(n for n in numbered if n not in model.domain and n not in part.domain)
-            part = renamed_with_arcs(part, name, free)
+            part = part.renamed(name, free)
     names = dict(zip(copied, part.variables, strict=True))
     points = part.notes.positions
     left, top = (min((point[axis] for point in points.values()), default=0) for axis in (0, 1))

@@ -18,7 +18,6 @@ from ...models.dynamic.kinds import timeless
 from ...models.dynamic.lags import split_lag
 from ...models.dynamic.network import DynamicNet
 from ...models.markov_net import MarkovNet
-from ..bidirected import renamed_with_arcs
 from ..data.opening import holds_data, with_data
 from ..data_link import link_in
 from ..equations import (
@@ -69,7 +68,7 @@ def add_node(
 
 @EDITS
 def rename_node(document: Document, name: str, new: str) -> Document:
-    model = renamed_with_arcs(document.model, name, new)
+    model = document.model.renamed(name, new)
     pairs = zip(document.model.variables, model.variables, strict=True)
     names = {old: now for old, now in pairs if old != now or old == name}
     document = replace(document, renames=document.renames.then(None, names))
@@ -153,6 +152,7 @@ def set_hidden(document: Document, names: list[str]) -> Document:
 
 @EDITS
 def add_edge(document: Document, first: str, second: str, undirected: bool = False) -> Document:
+    """`undirected` is the toolbar's switch: a link in a chain graph, `<->` in a Bayesian network."""
     model = document.model
     if undirected and isinstance(model, BayesNet):
         return _with_common_cause(document, *model.names([first]), *model.names([second]))
