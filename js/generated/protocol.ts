@@ -108,6 +108,7 @@ export interface WorkspaceQuestions extends UpkeepRequests {
 export interface WorkspaceEdits {
   /** Bring in columns that have no node, under their own names. */
   add_columns: Operation<{ columns: readonly string[] }, null>;
+  /** `undirected` draws a link in a chain graph, and `<->` in a Bayesian network. */
   add_edge: Operation<{ first: string; second: string; undirected?: boolean }, null>;
   add_lagged_edge: Operation<{ first: string; second: string; lag: number }, null>;
   add_node: Operation<{ name: string; x: number; y: number; parent?: string | null; undirected?: boolean }, null>;

@@ -28,6 +28,8 @@ def edge_shapes(
     arrows: int,
     strokes: Sequence[Stroke],
     bends: Indices | None = None,
+    *,
+    two_headed: bool = False,
 ) -> Iterator[Shape]:
     """The first `arrows` edges are directed. `radius` rounds the corners of the boxes."""
     centres = (boxes[:, :2] + boxes[:, 2:]) @ np.array([0.5, 0.5j])
@@ -55,18 +57,25 @@ def edge_shapes(
             inside, outside = np.where(within, t, inside), np.where(within, outside, t)
         return outside
 
+    def under_head(t: Floats) -> Floats:
+        """The share of each curve that an arrowhead at t covers."""
+        speed = 2 * np.abs((1 - t) * (controls - tails) + t * (heads - controls))
+        return np.asarray(0.7 * _HEAD_LENGTH / np.maximum(speed, 1))
+
     directed = np.arange(len(ends)) < arrows
-    leave, arrive = border(0, 0), border(1, np.where(directed, 1.5, 0.0))
-    speed = 2 * np.abs((1 - arrive) * (controls - tails) + arrive * (heads - controls))
-    stop = np.maximum(leave, arrive - directed * 0.7 * _HEAD_LENGTH / np.maximum(speed, 1))
-    pieces = [(leave, leave), (leave, stop), (stop, stop), (arrive, arrive)]
+    leave, arrive = border(0, 1.5 * two_headed), border(1, np.where(directed, 1.5, 0.0))
+    begin = leave + two_headed * under_head(leave)
+    stop = np.maximum(begin, arrive - directed * under_head(arrive))
+    pieces = [(leave, leave), (begin, begin), (begin, stop), (stop, stop), (arrive, arrive)]
     points = zip(*(blossom(s, t).tolist() for s, t in pieces), strict=True)
-    for number, (stroke, (start, control, end, tip)) in enumerate(
+    for number, (stroke, (back_tip, start, control, end, tip)) in enumerate(
         zip(strokes, points, strict=True)
     ):
         yield line(start, control, end, stroke)
         if number < arrows and tip != end:
             yield arrowhead(tip, tip - end, stroke)
+        if back_tip != start:
+            yield arrowhead(back_tip, back_tip - start, stroke)
 
 
 def line(start: complex, control: complex, end: complex, stroke: Stroke) -> Curve:

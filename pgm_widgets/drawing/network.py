@@ -17,15 +17,17 @@ from ..models.node_answers import Refusal
 from .card import DIMMED_FRAME, Card
 from .card_bodies import NumberLook
 from .edges import Stroke, edge_shapes
+from .layout.bends import arc_bends
 from .layout.boxes import boxes_at, edge_ends
 from .layout.cards import CORNER_RADIUS, card_sizes
 from .layout.overlaps import place
 from .margins import KeyEntry, longest_side, page
-from .scene import DIMMED, Scene
+from .scene import AMBER, DIMMED, Scene
 from .text_fitting import fitted
 from .time import LAGGED, Band, lagged_shapes
 
 _CUT, _KNOWN = (5, 4), (2, 3.5)
+_ARC, _CUT_ARC = Stroke(dashes=(9, 4)), Stroke(AMBER, (9, 4))
 
 
 def network_scene(
@@ -45,23 +47,31 @@ def network_scene(
         raise PGMError(say("not_finite", "These posteriors hold values that are not numbers."))
     corners = np.array([*place(model, document.collapsed).values()], float).reshape(-1, 2)
     boxes = boxes_at(corners, card_sizes(model, document.collapsed))
+    findings = check_evidence(model.domain, {**findings_shown(document), **actions})
+    # As on the canvas, the hidden parent of `A <-> B` has a card only where a finding needs one.
+    arcs = {n: e for n, e in model.bidirected.items() if n not in (*findings, document.source)}
+    names = [name for name in model.variables if name not in arcs]
+    edges = [edge for edge in model.edges if edge[0] not in arcs]
+    all_boxes, boxes = boxes, boxes[[name not in arcs for name in model.variables]]
     lettered = longest_side(boxes) <= lettered_within
-    arrows = len(model.graph.arcs)
+    arrows = len(model.graph.arcs) - 2 * len(arcs)
     decisions = {name for name in model.variables if model.answer_type(name) == "options"}
     strokes = [
         Stroke(
             dashes=_CUT if head in actions and number < arrows else _KNOWN * (head in decisions),
             opacity=DIMMED if tail in separated or head in separated else 1,
         )
-        for number, (tail, head) in enumerate(model.edges)
+        for number, (tail, head) in enumerate(edges)
     ]
-    ends = edge_ends(model.variables, model.edges)
-    shapes = [*edge_shapes(boxes, CORNER_RADIUS, ends, arrows, strokes)]
-    lagged, labels = lagged_shapes(document, boxes)
+    shapes = [*edge_shapes(boxes, CORNER_RADIUS, edge_ends(names, edges), arrows, strokes)]
+    ends = edge_ends(names, arcs.values())
+    ties = [_CUT_ARC if any(end in actions for end in pair) else _ARC for pair in arcs.values()]
+    bends = arc_bends(boxes, ends)
+    shapes += edge_shapes(boxes, CORNER_RADIUS, ends, len(ends), ties, bends, two_headed=True)
+    lagged, labels = lagged_shapes(document, all_boxes)
     shapes += lagged
     banded = set(in_time(model))
     axes = answers.axes(document.evidence)
-    findings = check_evidence(model.domain, {**findings_shown(document), **actions})
 
     def card(variable: Variable) -> Card:
         name = variable.name
@@ -94,8 +104,8 @@ def network_scene(
             static=bool(banded) and name not in banded,
         )
 
-    for variable, (x, y) in zip(model.domain, corners.tolist(), strict=True):
-        shapes += card(variable).shapes(x, y, lettered)
+    for name, (x, y) in zip(names, boxes[:, :2].tolist(), strict=True):
+        shapes += card(model.domain[name]).shapes(x, y, lettered)
     key: list[KeyEntry] = []
     if separated and document.source is not None:
         source = fitted(document.source, 200, 13)
@@ -103,6 +113,12 @@ def network_scene(
     for dashes, meaning in (_CUT, tr("cut by an action")), (_KNOWN, tr("known when deciding")):
         if any(stroke.dashes == dashes for stroke in strokes):
             key.append((Stroke(dashes=dashes), meaning))
+    for stroke, meaning in (
+        (_ARC, tr("hidden common cause")),
+        (_CUT_ARC, tr("hidden common cause, cut by an action")),
+    ):
+        if stroke in ties:
+            key.append((stroke, meaning))
     if lagged:
         key.append((LAGGED, tr("from an earlier step")))
     note = answers.caveat

@@ -230,7 +230,9 @@ def test_a_wide_adjustment_set_needs_no_wide_table_and_a_missing_combination_is_
 
 def test_only_the_actions_that_need_a_missing_combination_have_no_estimate():
     text = "Z -> X -> Y <- Z"
-    frame = pd.DataFrame({"Z": list("pppppqqq"), "X": list("aabcdaab"), "Y": [1, 0, 1, 1, 0, 1, 1, 0]})
+    frame = pd.DataFrame(
+        {"Z": list("pppppqqq"), "X": list("aabcdaab"), "Y": [1, 0, 1, 1, 0, 1, 1, 0]}
+    )
     effect = pw.estimate_effect(text, frame, "X", "Y")
     assert effect["a", 1] == pytest.approx(5 / 8 * 0.5 + 3 / 8)
     assert float(effect.mean_difference("a", "b")) == pytest.approx(effect["a", 1] - 5 / 8)

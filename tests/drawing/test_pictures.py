@@ -281,3 +281,15 @@ def test_a_clique_is_named_in_full():
     tree = pw.junction_tree(pw.examples.extended_student())
     labels = [shape.text for shape in graph_scene(tree.graph).shapes if isinstance(shape, Text)]
     assert labels == list(tree.graph.nodes)
+
+
+def test_a_hidden_common_cause_is_an_arc_with_two_heads_until_it_has_a_finding():
+    model = pw.BayesNet("X -> M -> Y; X <-> Y")
+    svg = drawn(model)
+    assert "X <-> Y" not in texts(svg)
+    assert "hidden common cause" in texts(svg)
+    assert (
+        len(elements(svg, "polygon"))
+        == len(elements(drawn(pw.BayesNet("X -> M -> Y")), "polygon")) + 2
+    )
+    assert "X <-> Y" in texts(drawn(model, evidence={"X <-> Y": "yes"}))

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...models.dynamic.template import lagged_edges
 from ...models.model import Model
-from .boxes import Indices, edge_ends, overlapping_pairs
+from .boxes import Indices, edge_ends, overlap, overlapping_pairs
 from .lagged import lag_offsets
 from .overlaps import card_boxes
 
@@ -22,6 +22,8 @@ _STEPS = 68
 _CLEARANCE = 6
 _LEVEL = 0.5  # An arrow with a gentler slope leaves a card where its loops would be.
 _LONGEST_BENT = 1400
+_ARC_BENDS = np.array([1, -1, 1.6, -1.6, 2.3, -2.3])
+_ARC_SHARES = np.array([0.15, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85])
 _OUTLINE = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]).T
 
 
@@ -42,6 +44,23 @@ def _loop_side(boxes: Floats, ends: Indices, card: int) -> int:
     across, down = (centres[ends[(ends == card).any(axis=1)].ravel()] - centres[card]).T
     sides = np.sign(across[np.abs(down) < _LEVEL * np.abs(across)])
     return -1 if sides.sum() > 0 else 1
+
+
+def arc_bends(boxes: Floats, ends: Indices) -> Indices:
+    """For edges `A <-> B`: as on the canvas, the gentlest bend that passes behind the fewest cards.
+
+    It is never 0, where an arrow may run.
+    """
+    centres = (boxes[:, :2] + boxes[:, 2:]) @ np.array([0.5, 0.5j])
+    bends = np.zeros(len(ends), np.intp)
+    for at, (tail, head) in enumerate(centres[ends]):
+        length, t = max(abs(head - tail), 1), _ARC_SHARES
+        choices = _ARC_BENDS * (125 + length / 12) * (-1 if head.real > tail.real else 1)
+        points = tail + (head - tail) * (t + 2j * t * (1 - t) * choices[:, None] / length)
+        spots = np.stack([points.real, points.imag] * 2, axis=-1) + np.array([-12, -12, 12, 12])
+        behind = overlap(spots[..., None, :], np.delete(boxes, ends[at], axis=0)).any(axis=1)
+        bends[at] = choices[behind.sum(axis=1).argmin()]
+    return bends
 
 
 def bends_among(boxes: Floats, ends: Indices) -> Indices:

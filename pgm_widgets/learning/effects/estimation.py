@@ -100,7 +100,9 @@ def estimate_effect(
         *_remarks(formula, rows, float(cases.counts.sum())),
     ]
     means = partial(_means, formula, rows, usable, resamples, int(random.integers(2**63)))
-    return EffectEstimate(formula.table(ends, resampled.values), resampled, level, found, remarks, means)
+    return EffectEstimate(
+        formula.table(ends, resampled.values), resampled, level, found, remarks, means
+    )
 
 
 def _means(

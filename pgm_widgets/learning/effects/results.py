@@ -211,7 +211,10 @@ class EffectEstimate(Table):
         self, outcome: States, action: States, baseline: States
     ) -> tuple[list[str], tuple[int, ...], tuple[int, ...]]:
         causes, effects = self.axes[: self._causes], self.axes[self._causes :]
-        asked, settings = _place(effects, outcome), [self._known_place(s) for s in (action, baseline)]
+        asked, settings = (
+            _place(effects, outcome),
+            [self._known_place(s) for s in (action, baseline)],
+        )
         titles = [f"P({named(effects, asked)} | do({named(causes, s)}))" for s in settings]
         return titles, settings[0] + asked, settings[1] + asked
 
@@ -227,7 +230,9 @@ class EffectEstimate(Table):
         for row, low, high in zip(
             super()._rows(), self.low.values.flat, self.high.values.flat, strict=True
         ):
-            yield [*row[:-1], None, None, None] if np.isnan(low) else [*row, float(low), float(high)]
+            yield (
+                [*row[:-1], None, None, None] if np.isnan(low) else [*row, float(low), float(high)]
+            )
 
     def to_pandas(self) -> pd.DataFrame:
         """A frame with the columns estimate, low and high, indexed by the states."""

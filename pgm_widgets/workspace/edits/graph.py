@@ -152,7 +152,7 @@ def set_hidden(document: Document, names: list[str]) -> Document:
 
 @EDITS
 def add_edge(document: Document, first: str, second: str, undirected: bool = False) -> Document:
-    """`undirected` is the toolbar's switch: a link in a chain graph, `<->` in a Bayesian network."""
+    """`undirected` draws a link in a chain graph, and `<->` in a Bayesian network."""
     model = document.model
     if undirected and isinstance(model, BayesNet):
         return _with_common_cause(document, *model.names([first]), *model.names([second]))
