@@ -111,3 +111,23 @@ def test_what_em_cannot_settle_is_said():
     frame.loc[frame.X.notna(), "Y"] = np.nan
     with pytest.raises(pw.PGMError, match="needs at least 3 rows"):
         pw.fit("X -> Y", frame, numeric="gaussian")
+
+
+def two_groups(complete):
+    """In group b, only the `complete` rows have X."""
+    x, y, lone = np.random.default_rng(4).normal(size=(3, 40))
+    rows = [*zip("a" * 40, x, y, strict=True), *(("b", *row) for row in complete)]
+    return pd.DataFrame([*rows, *(("b", np.nan, 5 + 2 * y) for y in lone)], columns=[*"GXY"])
+
+
+def test_rows_with_gaps_give_a_spread_that_the_complete_rows_lack():
+    frame = two_groups([(-1, 5), (0, 5), (1, 5)])
+    fit = pw.fit("X -> Y <- G", frame, numeric="gaussian")
+    found, seen = fit.model.query("Y", {"G": "b"}), frame.Y[frame.G == "b"]
+    assert [found.mean(), found.std()] == pytest.approx([seen.mean(), seen.std()], rel=0.02)
+    assert not fit.remarks
+
+
+def test_a_group_that_nearly_always_lacks_a_parent_is_refused():
+    with pytest.raises(pw.PGMError, match=r"Y cannot be fitted for \(G = b\).* also have X"):
+        pw.fit("X -> Y <- G", two_groups([(0, 4), (1, 7)]), numeric="gaussian")

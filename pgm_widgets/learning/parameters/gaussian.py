@@ -138,6 +138,8 @@ def fitted_numbers(
     for (name, family), node in zip(gaussian.items(), nodes, strict=True):
         if name not in keep:
             families.append(family := _written(family, node))
+            if any(line.sd == node.least_sd for line in node.lines):
+                remarks.append(no_spread(name))
         if not history and (form := gaussian_form(family)):
             rows = np.flatnonzero(is_seen[name])
             total += float(data.row_weights[rows] @ log_densities(form, data, rows, {}))
@@ -257,6 +259,10 @@ def _lines(
         if has_enough(weights[own].sum(), len(parents))
     }
     if thin := [cell for cell in range(count) if cell not in lines]:
+        lacking = np.setdiff1d(np.flatnonzero(~np.isnan(table[:, columns[-1]])), rows)
+        totals = np.bincount(cells[lacking], data.row_weights[lacking], count)
+        if misled := [cell for cell in thin if has_enough(totals[cell], len(parents))]:
+            raise _too_few_complete(name, parents, switches, misled)
         lines |= dict.fromkeys(thin, regression(centred(values, weights)))
         remarks.append(
             say(
@@ -268,10 +274,10 @@ def _lines(
                 cases=_cases(switches, thin),
             )
         )
+    least = 0.0
     if flat := [cell for cell, line in lines.items() if not line.sd]:
-        sd = least_sd(values[:, -1])
-        lines |= {cell: lines[cell]._replace(sd=rounded(sd, 1e8 * sd)) for cell in flat}
-        remarks.append(no_spread(name))
+        least = rounded(sd := least_sd(values[:, -1]), 1e8 * sd)
+        lines |= {cell: lines[cell]._replace(sd=least) for cell in flat}
     if any(line.is_collinear for line in lines.values()):
         remarks.append(
             say(
@@ -282,9 +288,26 @@ def _lines(
                 parents=parents,
             )
         )
-    own = [cell for cell in range(count) if cell not in thin and cell not in flat]
-    pooled = [cell for cell in thin if cell not in flat]
-    return Lines(columns, cells, [lines[cell] for cell in range(count)], own, pooled, len(thin))
+    own = [cell for cell in range(count) if cell not in thin]
+    return Lines(columns, cells, [lines[cell] for cell in range(count)], own, thin, least)
+
+
+def _too_few_complete(
+    name: str, parents: Sequence[str], switches: Sequence[Variable], cells: Sequence[int]
+) -> PGMError:
+    """The line through all rows would fill these groups' gaps, and so spoil the parents' fit."""
+    return PGMError(
+        say(
+            "too_few_rows",
+            "{variable} cannot be fitted for {cases}. Fewer than {least} of those rows also have "
+            "{parents:and}, which is too few to fill the gaps in the others. Give {variable} fewer "
+            "parents, leave out those rows, or use bins.",
+            variable=name,
+            cases=_cases(switches, cells),
+            least=len(parents) + 2,
+            parents=parents,
+        )
+    )
 
 
 def _written(family: Family, node: Lines) -> Family:
@@ -296,7 +319,7 @@ def _written(family: Family, node: Lines) -> Family:
         fitted = Family.of(family.variable, family.parents, equation)
     except TooLarge:
         raise too_many_groups(name, switches) from None
-    return fitted.with_fitted(Fitted(unseen=node.thin))
+    return fitted.with_fitted(Fitted(unseen=len(node.thin)))
 
 
 def no_spread(name: str) -> str:

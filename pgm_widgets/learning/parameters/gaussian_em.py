@@ -27,16 +27,16 @@ class Lines(NamedTuple):
             the node nor any below it.
         lines: One for each combination.
         own: The combinations that are fitted to their own rows.
-        pooled: Those that take the line through all rows. Any others stay as they are.
-        thin: How many have too few rows of their own.
+        thin: Those with too few, which take the line through all rows. A kept node has neither.
+        least_sd: If a line fits its complete rows exactly, the spread below which EM puts no line.
     """
 
     columns: Ints
     cells: Ints
     lines: Sequence[Regression]
     own: Sequence[int] = ()
-    pooled: Sequence[int] = ()
-    thin: int = 0
+    thin: Sequence[int] = ()
+    least_sd: float = 0.0
 
 
 class Climb(NamedTuple):
@@ -130,15 +130,16 @@ def _refitted(
     def line(node: Lines, rows: Ints, spreads: Sequence[Floats]) -> Regression:
         group = centred(expected.values[rows[:, None], node.columns], weights[rows])
         group = group._replace(rows=np.vstack([group.rows, *spreads]))
-        return regression(group, unbiased=unbiased)
+        found = regression(group, unbiased=unbiased)
+        return found._replace(sd=max(found.sd, node.least_sd))
 
     fitted = []
     for node, spreads in zip(nodes, expected.spreads, strict=True):
         groups = dict(groups_of(node.cells))
         new = {cell: line(node, groups[cell], spreads.get(cell, [])) for cell in node.own}
-        if node.pooled:
+        if node.thin:
             every = [each for own in spreads.values() for each in own]
-            new |= dict.fromkeys(node.pooled, line(node, np.flatnonzero(node.cells >= 0), every))
+            new |= dict.fromkeys(node.thin, line(node, np.flatnonzero(node.cells >= 0), every))
         # The complete rows may not settle a slope that the filled ones seem to.
         lines = [
             new[cell]._replace(is_collinear=old.is_collinear) if cell in new else old
