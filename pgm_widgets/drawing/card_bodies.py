@@ -215,7 +215,7 @@ def _density(
 def _readings(answer: Density | None, look: Look, x: float, y: float) -> Iterator[Shape]:
     """Two lines: the mean or the value, and then the interval."""
     assert look.number is not None
-    unit, _, _, finding = look.number
+    unit, finding = fitted(look.number.unit, CARD_WIDTH / 2, 12.5), look.number.finding
     sign, rows = "≈" * bool(look.floor), []
     if isinstance(finding, float):
         rows = [(tr("value"), f"{format_measure(finding, 1e-9 * abs(finding))} {unit}")]

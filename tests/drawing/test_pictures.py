@@ -143,6 +143,21 @@ def test_names_stay_text():
     assert r"{a\_b\textasciicircum{}c\textasciitilde{}\#\$\%\&}" in tikz
 
 
+@pytest.mark.parametrize(
+    ("unit", "shown"),
+    [(r"<b>\input{x}", r"<b>\input{x}"), ("k\x01g\n\nm", "k\ufffdg  m"), ("W" * 300, "W…W")],
+)
+@pytest.mark.parametrize("evidence", [{}, {"Load": 4.0}])
+def test_units_stay_text_and_leave_the_number_readable(unit, shown, evidence):
+    model = pw.BayesNet("Load", cpts={"Load": pw.Equation("Normal(4, 1)", unit=unit)})
+    document = Document(model, evidence)
+    answers = compute(document)
+    (reading,) = (e for e in elements(to_svg(document, answers), "text") if shown in e.text)
+    assert reading.text.startswith("4")
+    assert float(reading.get("font-size")) > 9
+    assert not re.search(r"\\input|\x01|\n\nm", to_tikz(document, answers))
+
+
 @pytest.mark.parametrize("name", ["W" * 60 + "7", "long_name_" * 9 + "7", "很长的名字" * 9 + "7"])
 def test_long_names_stay_inside_their_cards(name):
     document = Document(pw.BayesNet([name], {name: [name, "b"]}))
