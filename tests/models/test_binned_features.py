@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from scipy import integrate, stats
 
@@ -166,3 +167,30 @@ def test_a_range_leaves_unrelated_gaussian_nodes_exact():
     assert model.answers(given).log_total == pytest.approx(truth, abs=0.005)
     with pytest.raises(pw.ImpossibleEvidence):
         model.query("B", {"U": pw.Between(2, 3)})
+
+
+@pytest.mark.parametrize("z", ["X ** 3", "X * abs(X)", "X - sin(X)"])
+def test_the_stated_error_holds_beside_a_pole_of_the_density(z):
+    found, x = net(X="Normal(0, 1)", Z=z).query("Z"), np.linspace(-0.05, 0.05, 101)
+    values = {"X ** 3": x**3, "X * abs(X)": x * abs(x), "X - sin(X)": x - np.sin(x)}[z]
+    assert np.abs(found.cdf(values) - stats.norm.cdf(x)).max() <= found.error <= 0.005
+
+
+@pytest.mark.parametrize(
+    "z",
+    [
+        "max(X - Y, 0)",
+        "-min(0, Y - X)",
+        "X - Y if X > Y else 0",
+        "0 if Y >= X else X - Y",
+        "X - Y if Over else 0",
+        "sqrt(X - Y) ** 2 if X > Y else 0",
+    ],
+)
+def test_a_shortfall_has_its_point_mass_and_is_never_negative(z):
+    model = net(X="Normal(0, 3)", Y="Normal(5, 4)", Over="X > Y", Z=z)
+    found, gap = model.marginals()["Z"], stats.norm(-5, 5)
+    assert found.point_masses == {0: pytest.approx(gap.cdf(0), abs=found.error)}
+    assert found.outline.cdf(-1e-9) == 0
+    mean = 25 * gap.pdf(0) - 5 * gap.sf(0)
+    assert found.mean() == pytest.approx(mean, abs=found.error * found.std())

@@ -116,7 +116,7 @@ def number_estimate(grids: Sequence[Grid], levels: Sequence[Floats], doubt: floa
         own = masses[: fine.bins].copy()
         own[fine.pinned] = 0
         guess = Curve.through(middle, middle.gathered(fine, masses)).on(fine.edges)
-        cuts = np.abs(guess - own) / 2
+        cuts = np.maximum(np.abs(guess - own) / 2, _spike_errors(fine, own))
         moved = np.abs(masses - levels[2])[: fine.bins] / 2
         inner = np.zeros(coarse.size)
         np.maximum.at(inner, coarse.owners(fine)[: fine.bins], cuts + moved)
@@ -141,6 +141,26 @@ def number_estimate(grids: Sequence[Grid], levels: Sequence[Floats], doubt: floa
     return Estimate(
         weights, ends[0], ends[1], float(mean), float(sd), moment_error, knots, errors, has_tails
     )
+
+
+def _spike_errors(grid: Grid, masses: Floats) -> Floats:
+    """How far the cdf may be out within each bin that stands above the bins on both sides.
+
+    A pole of the density, as `X ** 3` has at 0, looks the same at every level, so comparing levels
+    misses how unevenly it fills its bin. A side that is a break is taken to be like the other.
+    """
+    if grid.is_whole:
+        return np.zeros(grid.bins)
+    heights, stretches = masses / grid.widths, grid.is_break[:-1].cumsum()
+    # The pole may lie at an edge, and so raise the next bin too.
+    near = (np.arange(grid.bins) + np.array([[[-1], [-2]], [[1], [2]]])).clip(0, grid.bins - 1)
+    drops = np.where(stretches[near] == stretches, 1 - heights[near] / heights, 0)
+    left, right = np.nan_to_num(drops.max(axis=1).clip(0, 1))
+    is_first, is_last = np.append(True, grid.is_break[1:-1]), np.append(grid.is_break[1:-1], True)
+    both = np.where(is_first, right, left) * np.where(is_last, left, right)
+    return np.asarray(
+        masses * both**1.5
+    )  # This covers any power law, and is tiny at a smooth peak.
 
 
 def _inner_tails(tail: Floats) -> Floats:

@@ -6,7 +6,7 @@ read it, which also keeps `X * X` and `X - X` right. Wide sums and gates are spl
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice, pairwise, product
@@ -72,9 +72,10 @@ def lowered(question: Question, limit: float | None = None) -> Program:
         queue += new
     families = [model.family(name) for name in model.graph.order if name in needed]
     noise_apart = _compared_with_parents(families) - question.evidence.keys()
+    margins = _margins(families)
 
     def program(*, adds_in_pairs: bool) -> Program:
-        lowering = _Lowering(noise_apart, adds_in_pairs)
+        lowering = _Lowering(noise_apart, margins, adds_in_pairs)
         for family in families:
             lowering.add(family, question.evidence.get(family.name))
         if limit is not None:
@@ -98,6 +99,24 @@ def _compared_with_parents(families: Sequence[Family]) -> set[str]:
     """Nodes that are read together with a parent of their own, as in `Reading - Truth`."""
     reads = {f.name: {v.name for v in _read_by(f) if v.is_numeric} for f in families}
     return {name for read in reads.values() for name in read if reads[name] & read}
+
+
+def _margins(families: Sequence[Family]) -> dict[Gap, Expression]:
+    """The sums of numbers within branches, as in `2 * (Load - Limit) if Load > Limit else 0`."""
+    trees = (equation.tree for family in families if (equation := _equation_of(family)))
+    choices = (part for tree in trees for part in walk(tree) if isinstance(part, If))
+    sides = (side for each in choices for side in (each.then, each.otherwise) if _is_small(side))
+    sums = (part for side in sides for part in walk(side) if _is_margin(part))
+    return {gap_between(each, _ZERO): each for each in sums}
+
+
+def _is_margin(tree: Expression) -> bool:
+    is_sum = isinstance(tree, Apply) and tree.function == "+"
+    return is_sum and _numbers(tree) > 1 and not is_random(tree)
+
+
+def _turned(sign: str) -> str:
+    return sign.translate(str.maketrans("<>", "><"))
 
 
 def _inputs(*trees: Expression) -> tuple[Variable, ...]:
@@ -138,11 +157,14 @@ def _by_state(variable: Variable, outcomes: Sequence[Any], kind: Any, first: int
 class _Lowering:
     """A lowered tree reads only steps. It may still be a draw, or choose among draws."""
 
-    def __init__(self, noise_apart: set[str], adds_in_pairs: bool) -> None:
+    def __init__(
+        self, noise_apart: set[str], margins: Mapping[Gap, Expression], adds_in_pairs: bool
+    ) -> None:
         """The nodes in `noise_apart` get a step for their Normal noise, which may be tiny."""
         self.steps: dict[str, Step] = {}
         self.findings: dict[str, Finding] = {}
         self._noise_apart, self._adds_in_pairs = noise_apart, adds_in_pairs
+        self._margins = margins
         self._values: dict[str, Expression] = {}
         self._functions: dict[str, Expression] = {}
         self._states: dict[str, int] = {}
@@ -284,7 +306,7 @@ class _Lowering:
         """The tree's value, read from a step of its own."""
         if isinstance(tree, Constant | Parent | InStates):
             return tree
-        if made := self._made.get(key := (tree, *self._guards)):
+        if made := self._made_for(tree):
             return made
         if tree.kind == "number":
             made = Parent(self._step("number", tree), kind="number")
@@ -294,8 +316,17 @@ class _Lowering:
             variable = self._new_variable(labels_of(tree))
             made = Parent(self._step("state", tree, variable), kind="label")
         if not is_random(tree):
-            self._made[key] = made
+            self._made[tree, *self._guards] = made
         return made
+
+    def _made_for(self, tree: Expression) -> Expression | None:
+        """The step that has this value already. One made under fewer guards serves too."""
+        keys = ((tree, *self._guards[:count]) for count in range(len(self._guards) + 1))
+        return next(filter(None, map(self._made.get, keys)), None)
+
+    def _one_number(self, tree: Expression) -> Expression:
+        """The same value from at most one number."""
+        return self._apart(tree) if _numbers(tree) > 1 else tree
 
     def _plain(self, tree: Expression) -> Expression:
         """The same value with no draw in it."""
@@ -313,6 +344,13 @@ class _Lowering:
                 return tree
             case If():
                 return self._choice(tree)
+            case Compare((sign,), (left, right)) if self._margins and left.kind != "label":
+                # A test apart from its margin would let the margin have the wrong sign in a cell.
+                for own, sides in ((sign, (left, right)), (_turned(sign), (right, left))):
+                    margin = self._margins.get(gap_between(*sides))
+                    if margin and {*_inputs(margin)} <= {*_inputs(tree)}:
+                        value = self._one_number(self._lower(margin))
+                        return self._test(replace(tree, operators=(own,)), (value, _ZERO))
             case Apply("+") if not self._reads_counts(tree):  # Twice a count is not a count.
                 tree = collected(tree, self._functions)
             case Apply("and" | "or" as function, tests):
@@ -321,14 +359,15 @@ class _Lowering:
                     with self._given(*(t if function == "and" else _negated(t) for t in done[-2:])):
                         done.append(self._lower(test))
                 return self._folded(tree, done)
-        return self._built(tree, [self._lower(part) for part in tree.arguments])
+        built = self._built(tree, [self._lower(part) for part in tree.arguments])
+        may_be_margin = self._guards and self._margins and _is_margin(tree)
+        return (may_be_margin and self._made_for(built)) or built
 
     def _choice(self, tree: If) -> Expression:
         test = self._lower(tree.test)
         if isinstance(test, Constant):
             return self._lower(tree.then if test.value else tree.otherwise)
-        if _numbers(test) > 1:
-            test = self._apart(test)
+        test = self._one_number(test)
         guards, sides = (test, _negated(test)), []
         for guard, side in zip(guards, (tree.then, tree.otherwise), strict=True):
             with self._given(guard):
@@ -384,6 +423,9 @@ class _Lowering:
                 taken = self._built(replace(tree, function="*"), [given[1], times])
                 negative = self._built(replace(tree, function="negative"), [taken])
                 return self._sum(replace(tree, function="+"), [given[0], negative])
+            case Apply("min" | "max") if sum(_numbers(each) > 0 for each in given) == 1:
+                # The point mass of `max(X - Y, 0)` needs an edge, which only one number can have.
+                return self._folded(tree, [self._one_number(each) for each in given])
             case Apply(function) if function in _FOLDED:
                 return self._folded(tree, given)
         # A turn or a pole gets an edge only if it lies at one value of one number.
@@ -395,9 +437,8 @@ class _Lowering:
         if _is_normal(tree) and self._node in self._noise_apart and _numbers(given[0]):
             noise = self._plain(self._draw(tree, [_ZERO, given[1]]))
             return self._folded(Apply("+", (), kind="number", span=tree.span), [given[0], noise])
-        if _numbers(*given) > 1:
-            given = [self._apart(each) if _numbers(each) > 1 else each for each in given]
-        draw = with_parts(tree, given := self._fitted(given))
+        given = self._fitted([self._one_number(each) for each in given])
+        draw = with_parts(tree, given)
         if not _is_normal(tree):
             return draw
         mean, sd = given
@@ -424,7 +465,7 @@ class _Lowering:
         if _numbers(left, right) < 2:
             return test
         gap = gap_between(left, right)
-        turned = gap_between(right, left), sign.translate(str.maketrans("<>", "><"))
+        turned = gap_between(right, left), _turned(sign)
         for (key, own), guards in product([(gap, sign), turned], [(), self._guards]):
             if made := self._tests.get((key, guards)):
                 sign = own
