@@ -146,7 +146,8 @@ class Distribution(Tabular, ABC):
         yield tr_later("median"), self._quantile(0.5)
         yield tr_later("95% quantile"), self._quantile(0.95)
         if len(masses := self.outline.point_masses) <= _MOST_MASSES_SHOWN:
-            yield from ((f"P({self.name} = {at:g})", mass) for at, mass in masses.items())
+            for at, mass in masses.items():
+                yield f"P({self.name} = {at:g})", as_known(mass, self.error)
         if self.error and self.has_moments:
             yield tr_later("error of the mean"), self.error * self.std()
         if self.error:

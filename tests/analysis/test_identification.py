@@ -331,6 +331,17 @@ def test_a_two_headed_edge_can_be_the_noise():
     assert pw.counterfactual(model, {"X": "no"}, "Y", {"X": "yes", "Y": "yes"})["no"] == 1
 
 
+@pytest.mark.parametrize("power", [2, 3])
+def test_a_turning_point_gives_a_counterfactual_no_point_mass(power):
+    texts = {"X": "Uniform(0, 2)", "Y": f"X**{power} + Normal(0, 1)"}
+    model = pw.BayesNet("X -> Y", cpts={n: pw.Equation(t) for n, t in texts.items()})
+    answer = pw.counterfactual(model, {"X": 1}, "Y", {"Y": 1.5})
+    noise = 1.5 - np.linspace(0, 2, 20_001) ** power
+    truth = np.average(1 + noise, weights=np.exp(-(noise**2) / 2))
+    assert answer.mean() == pytest.approx(truth, abs=0.004)
+    assert not answer.point_masses
+
+
 def test_a_linear_counterfactual_keeps_the_cases_own_noise():
     texts = {
         "X": "Normal(0, 1)",

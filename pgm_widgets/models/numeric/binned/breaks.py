@@ -24,6 +24,7 @@ from ...equations.tree import (
     Constant,
     Draw,
     Expression,
+    Parent,
     Pick,
     results_of,
     variables_in,
@@ -38,6 +39,7 @@ MAX_BREAKS = 5000
 _MOST_PROBES, _MOST_LINES = 2**21, 64
 _SECTIONS = np.linspace(0, 1, 65)
 _AT_ZERO = ("abs", "log", "log10", "sqrt", "**")
+_SMOOTH = ("+", "negative", "*", "/", "exp", "sin", "cos")
 _PHASES = {"floor": (1, 0), "ceil": (-1, 0), "cos": (1 / math.pi, 0)} | dict.fromkeys(
     ("sin", "tan"), (1 / math.pi, 0.5)
 )
@@ -141,6 +143,16 @@ def changes(step: Step) -> Iterator[Change]:
                 yield Change((difference(leaf, Constant(seen, kind="number")),), pins=True)
 
 
+def _is_smooth(tree: Expression) -> bool:
+    """Whether it surely has no corner, jump or flat stretch."""
+    match tree:
+        case Apply("**", (base, Constant(power))):
+            return isinstance(power, int | float) and power % 1 == 0 and _is_smooth(base)
+        case Apply(function, terms):
+            return function in _SMOOTH and all(map(_is_smooth, terms))
+    return isinstance(tree, Constant | Parent)
+
+
 def _reads_a_number(tree: Expression) -> bool:
     return any(each.is_numeric for each in variables_in(tree))
 
@@ -230,9 +242,14 @@ class _Search:
         is_close = (np.diff(rows) == 0) & (np.diff(roots) < _too_fine(grid))
         if self._step.kind == "test" and (moves[1:] & moves[:-1] & is_close).any():
             raise self._too_narrow()
+        # Samples beside a turning point agree by rounding alone, as 0 and 1e-9 do in X**2 + N. A
+        # smooth function's root that truly stays put does so everywhere, so in the middle too.
+        sure = roots[~self._is_sample[rows] | self._is_central[rows] | (not _is_smooth(trees[0]))]
         roots, rows = distinct[kept], rows[first[kept]]
         if self._change.pins and len(roots) and not grid.is_whole:
-            marks, roots = self._pinned(marks, grid, roots, rows)
+            stays = np.isclose(roots[:, None], sure, rtol=1e-12, atol=0).any(axis=1)
+            marks, others = self._pinned(marks, grid, roots[stays], rows[stays])
+            roots = np.append(others, roots[~stays])
         return self._with(marks, roots)
 
     def _with(self, marks: Marks, more: Floats) -> Marks:
