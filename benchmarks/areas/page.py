@@ -1,14 +1,13 @@
 """A saved page in Chromium, from file:// with no network: its size, its opening and its clicks.
 
-Opening is timed from the start of navigation to the end of the first frame with numbers, beside a
-page with one line of text. A click is timed as in the editor's area, beside the time that Python
-takes for the posteriors alone. Frames are watched meanwhile, to show whether the page froze.
+Opening is timed from the start of navigation to the end of the first frame with numbers, and a
+click as in the editor's area. The peer is a page with one line of text, which is the browser's own
+share. Long tasks are watched meanwhile, to show whether the page froze.
 """
 
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import Page
@@ -36,23 +35,27 @@ UNCERTAIN_BARS = """bars => bars
     .slice(0, 10).map(bar => [bar.closest("[data-node]").dataset.node, bar.dataset.state])"""
 
 
+PLAIN = "<!doctype html><p aria-valuenow=1 onpointerdown='this.ariaValueNow++'>Text"
+PEER = "plain HTML"
+
+
 def rows(folders: Folders) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         if browser is None:
             raise SystemExit("This benchmark needs Chromium.")
         path, plain = Path(folder, "page.html"), Path(folder, "plain.html")
-        plain.write_text("<!doctype html><p aria-valuenow=1>Text")
+        plain.write_text(PLAIN)
         with offline_tab(browser) as tab:
             tab.add_init_script(WATCH)
             for name in NETWORKS:
                 model = pw.load(folders.networks / f"{name}.bif.gz")
-                seconds = median_seconds(partial(pw.save_page, model, path), least=1)
-                yield Row(
-                    "Save a page", name, seconds, remark=f"{path.stat().st_size / 1e3:.0f} KB"
-                )
-                peer = opening(tab, plain)
-                yield Row("Open a page", name, opening(tab, path), peer, "a line of text")
-                yield clicks(tab, model, name)
+                saving = median_seconds(partial(pw.save_page, model, path), least=1)
+                yield Row("Save a page", name, saving, remark=f"{path.stat().st_size / 1e3:.0f} KB")
+                opened = opening(tab, plain)
+                clicked = median(tab.evaluate(CLICKS, [["p"], "p"]))
+                yield Row("Open a page", name, opening(tab, path), opened, PEER)
+                seconds, remark = clicks(tab)
+                yield Row("Click to all bars", name, seconds, clicked, PEER, remark)
 
 
 def opening(tab: Page, path: Path) -> float:
@@ -64,13 +67,18 @@ def opening(tab: Page, path: Path) -> float:
     return median(times)
 
 
-def clicks(tab: Page, model: pw.BayesNet, name: str) -> Row:
+def clicks(tab: Page) -> tuple[float, str]:
     findings = tab.eval_on_selector_all("[data-state]", UNCERTAIN_BARS)
     bars = [f'[data-node="{node}"] [data-state="{state}"]' for node, state in findings]
     tab.evaluate("freezes.length = 0")
-    ours = median(tab.evaluate(CLICKS, [bars, ".pgmw-world"]))
+    # The main thread's own time does not depend on what else the machine is doing.
+    session = tab.context.new_cdp_session(tab)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    times = tab.evaluate(CLICKS, [bars, ".pgmw-world"])
+    used = {m["name"]: m["value"] for m in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
     freeze = tab.evaluate("Math.max(0, ...freezes)")
-    evidence = cycle(findings)
-    peer = median_seconds(lambda: model.marginals(dict([next(evidence)])))
-    remark = f"longest task {freeze:.0f} ms" if freeze else "no task over 50 ms"
-    return Row("Click to all bars", name, ours, peer, "Python, with no drawing", remark)
+    longest = f"longest task {freeze:.0f} ms" if freeze else "no task over 50 ms"
+    return median(
+        times
+    ), f"main thread {1000 * used['TaskDuration'] / len(times):.0f} ms; {longest}"

@@ -682,14 +682,17 @@ export interface ExpectedValue {
   type: "utility";
 }
 
-export interface ExportedModel {
+export interface ExportedDrawing {
   graph: GraphChannel;
   places: PlacesChannel;
   tables: TablesChannel;
-  /** With no findings and no posteriors. */
+  /** With no posteriors, and only the findings that a reader cannot change. */
   answers: AnswersChannel;
-  priors: number[];
-  plan: ExportedPlan;
+  priors: (number | null)[];
+}
+
+export interface ExportedModel extends ExportedDrawing {
+  method: ExportedPlan | FormCases;
   /** The script that runs a slow plan beside the page. */
   worker: string | null;
   start: Start;
@@ -725,6 +728,23 @@ export interface FamilyChannel {
   empty: number[];
   kept: boolean;
   cases: SharedCase[];
+}
+
+/** The parts of the answers channel that concern a form's outputs. */
+export interface FormCase {
+  posteriors: ([string, (number | null)[]])[] | null;
+  others: [string, NodeAnswer][];
+  axes: [string, NumberAxis][];
+  errors: [string, number][];
+  expectedUtility: number | null;
+  logEvidence: number | null;
+  problem: string | null;
+}
+
+export interface FormCases {
+  inputs: string[];
+  /** Each input runs through no finding and then its states, the last input fastest. */
+  cases: FormCase[];
 }
 
 /** Each format has its name, its title and its suffix. */

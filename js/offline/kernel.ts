@@ -6,8 +6,10 @@ import type { ExportedModel, RequestMessage, WorkspaceEdits } from "../generated
 import type { WidgetModel } from "../shared/host";
 import { t } from "../shared/messages";
 import type { ArgumentsOf } from "../shared/protocol";
-import { Answerer } from "./answers";
+import type { Answerer } from "./answerer";
+import { CaseAnswerer, floatsFrom } from "./cases";
 import { type Finding, likelihoodFinding, onlyState, type Reading, without } from "./evidence";
+import { PlanAnswerer } from "./planned";
 
 type Listener = (...details: never[]) => void;
 type Message = RequestMessage & { probe?: number };
@@ -16,9 +18,6 @@ type Edits = {
     args: ArgumentsOf<WorkspaceEdits[Name]>,
   ) => Partial<Reading> | Promise<Partial<Reading>>;
 };
-
-/** A basis of more products than this waits for a drag, so that a hover never delays a click. */
-const HOVER_PRODUCTS = 4_000_000;
 
 export class OfflineKernel implements WidgetModel {
   reading: Reading = { findings: [], source: null };
@@ -31,14 +30,16 @@ export class OfflineKernel implements WidgetModel {
 
   /** There are no numbers until the first `show`. */
   constructor(private readonly model: ExportedModel) {
-    this.#answerer = new Answerer(model);
+    const { method, priors } = model;
+    this.#answerer =
+      "cases" in method ? new CaseAnswerer(model, method) : new PlanAnswerer(model, method);
     this.#traits = new Map<string, unknown>([
       ["_serial", [0, true]],
       ["_preview_token", "pgmw-offline"],
       ["_options", { select: null, panel: null, height: null }],
       ["_graph", model.graph],
       ["_places", model.places],
-      ["_tables", { ...model.tables, priors: Float64Array.from(model.priors) }],
+      ["_tables", { ...model.tables, priors: priors.length ? floatsFrom(priors) : null }],
       ["_answers", model.answers],
     ]);
   }
@@ -99,17 +100,17 @@ export class OfflineKernel implements WidgetModel {
   }
 
   async #carryOut({ operation, arguments: args, isQuestion }: Message): Promise<unknown> {
-    if (operation === "node_basis") return this.#basis(String(args.name), args.dragging === true);
+    if (operation === "node_basis")
+      return this.#planned.basis(this.reading.findings, String(args.name), args.dragging === true);
     if (isQuestion) return null;
     const edit = this.#edits[operation as keyof Edits];
     if (!edit) throw new Error(t("The model cannot be edited here."));
     return this.#adopt({ ...this.reading, ...(await edit(args as never)) });
   }
 
-  #basis(name: string, isDragging: boolean) {
-    const products = this.#answerer.node(name).states.length * this.model.plan.products;
-    const isWanted = isDragging || products <= HOVER_PRODUCTS;
-    return isWanted ? this.#answerer.basis(this.reading.findings, name) : null;
+  get #planned(): PlanAnswerer {
+    if (this.#answerer instanceof PlanAnswerer) return this.#answerer;
+    throw new Error(t("This form takes no soft evidence."));
   }
 
   #with(finding: Finding) {
@@ -137,7 +138,7 @@ export class OfflineKernel implements WidgetModel {
       this.#withLikelihood(
         name,
         onlyState(target) === undefined
-          ? await this.#answerer.likelihoodFor(this.reading.findings, name, target)
+          ? await this.#planned.likelihoodFor(this.reading.findings, name, target)
           : target,
       ),
     set_source: ({ name }) => ({ source: name }),

@@ -1,5 +1,6 @@
 """What a reader does in a saved page."""
 
+import math
 from html import escape
 
 import pytest
@@ -123,6 +124,11 @@ def test_names_stay_text_in_the_file_and_the_address(tab, path):
     expect_bar(page, other, "yes", 0.9)
 
 
+def test_a_form_says_that_a_table_was_never_filled_in(tab, path):
+    page = open_page(tab, BN.with_variable("Hose"), path, show="Rain")
+    expect(page.get_by_role("alert")).to_contain_text("default numbers: Hose.")
+
+
 def test_a_form_on_a_phone(browser, path):
     size = {"width": 340, "height": 640}
     with offline_tab(browser, viewport=size, has_touch=True, is_mobile=True) as tab:
@@ -136,6 +142,41 @@ def test_a_form_on_a_phone(browser, path):
         bar(page, "Cloudy", "no").tap()
         expect_rain(page, {"Cloudy": "no"})
         assert tab.evaluate("document.documentElement.scrollWidth") == size["width"]
+
+
+def test_a_decision_form_is_solved_afresh_for_each_case(tab, path):
+    oil = pw.examples.oil_wildcatter()
+    form = {"inputs": ["Oil", "Test", "Result"], "outputs": ["Drill", "Oil"]}
+    page = open_page(tab, oil, path, show=form)
+    total = page.locator(".pgmw-expected-utility b")
+    expect(total).to_have_text("22.5")
+    # Knowing that there is oil, nobody pays for the test, as the first policy would.
+    page.get_by_role("combobox", name="Oil").select_option(label="soaking")
+    expect(total).to_have_text("200")
+    tab.goto(f"{path.as_uri()}#Result=closed")
+    expect(page.get_by_role("alert")).to_contain_text("depends on the decision Test")
+    assert page.locator("[aria-valuenow], [data-value]").count() == total.count() == 0
+    page.get_by_role("combobox", name="Test").select_option(label="yes")
+    expect(total).to_have_text("77.5")
+    expect_bar(page, "Oil", "dry", 0.05 / 0.24, 1e-9)
+    tab.goto(f"{path.as_uri()}#Drill=yes")
+    expect(page.get_by_role("alert")).to_contain_text("This form cannot set Drill")
+
+
+def test_a_numeric_form_shows_its_errors_and_its_fixed_findings(tab, path):
+    equations = {
+        "Load": "Normal(60, 14) if Wet == 'yes' else Gumbel(40, 10)",
+        "Strength": "Normal(110, 8)",
+        "Fail": "Load > Strength",
+    }
+    cpts = {name: pw.Equation(text) for name, text in equations.items()}
+    model = pw.BayesNet("Wet -> Load -> Fail <- Strength", cpts={"Wet": [0.3, 0.7], **cpts})
+    form = {"inputs": "Wet", "outputs": ["Load", "Fail"]}
+    page = open_page(tab, model, path, given={"Strength": 74.0}, show=form)
+    expect(page).to_contain_text("Given: Strength = 74")
+    page.get_by_role("combobox", name="Wet").select_option(label="no")
+    expect_bar(page, "Fail", "yes", 1 - math.exp(-math.exp(-3.4)), 1e-3)
+    expect(card(page, "Load").locator(".pgmw-caveat")).to_contain_text("error")
 
 
 def test_a_slow_plan_runs_in_a_worker_or_without_one_and_in_a_sandboxed_frame(tab, path):

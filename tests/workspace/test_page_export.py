@@ -49,15 +49,22 @@ def dense_network():
     )
 
 
+OIL, FORM = pw.examples.oil_wildcatter(), {"inputs": "Oil", "outputs": "Drill"}
+MANY = pw.DecisionNet([*"ABCDEFG", "Act"], decisions="Act")
 TARGET = {"Rain": pw.Target([0.7, 0.3])}
 
 
 @pytest.mark.parametrize(
     ("model", "options", "words"),
     [
-        (pw.examples.oil_wildcatter(), {}, "best policy changes"),
+        (OIL, {}, "best policy changes"),
         (pw.BayesNet("X", cpts={"X": pw.Equation("Normal(0, 1)")}), {}, "a number such as X"),
         (pw.DynamicNet("Rain[t-1] -> Rain"), {}, "unroll"),
+        (OIL, {"show": ["Drill"]}, "best policy changes"),
+        (OIL, {"show": {"inputs": OIL.utilities, "outputs": "Oil"}}, "cannot be an input"),
+        (OIL, {"given": {"Oil": pw.Likelihood([1, 2, 3])}, "show": FORM}, "cannot be an input"),
+        (pw.Document(OIL, scenarios={"Rash": {"Test": "no"}}), {"show": FORM}, "“Rash”"),
+        (MANY, {"show": {"inputs": list("ABCDEFG"), "outputs": "Act"}}, "2,187 ways"),
         (pw.BayesNet(), {}, "no nodes"),
         (dense_network(), {}, "too large for a page"),
         ("wet.bif", {}, "not str"),
@@ -76,11 +83,9 @@ def test_refusals_name_the_cause_and_write_nothing(model, options, words, path):
     assert not path.exists()
 
 
-def test_what_the_refusals_advise_can_be_saved(path):
-    fixed = pw.examples.oil_wildcatter().solve().network
-    for model in [fixed, pw.DynamicNet("Rain[t-1] -> Rain").unroll(3)]:
-        pw.save_page(model, path)
-        assert len(json.loads(contents(path))["model"]["graph"]["nodes"]) == len(model.variables)
+def test_an_unrolled_dynamic_network_can_be_saved(path):
+    pw.save_page(pw.DynamicNet("Rain[t-1] -> Rain").unroll(3), path)
+    assert len(json.loads(contents(path))["model"]["graph"]["nodes"]) == 3
 
 
 def test_python_allows_every_set_of_actions_that_a_page_allows():

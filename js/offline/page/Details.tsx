@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import * as act from "../../editor/actions";
 import { useEditor } from "../../editor/state";
-import type { ExportedModel, ShownTable } from "../../generated/protocol";
+import type { ExportedModel, ExportedPlan, ShownTable } from "../../generated/protocol";
 import { Button } from "../../shared/controls";
 import { decimal } from "../../shared/format";
 import { t, tn } from "../../shared/messages";
@@ -45,7 +45,8 @@ export function Details({ model }: { model: ExportedModel }) {
 
 function Table({ table, model }: { table: ShownTable; model: ExportedModel }) {
   const { title, hint, axes, column } = table;
-  const values = typeof table.values === "number" ? model.plan.tables[table.values] : table.values;
+  const { tables } = model.method as ExportedPlan;
+  const values = typeof table.values === "number" ? tables[table.values] : table.values;
   const [shown, setShown] = useState(ROWS_AT_ONCE);
   const width = column.states.length;
   const rows = values.length / width;

@@ -4,10 +4,11 @@ import { useEditor } from "../../editor/state";
 import type { PageForm } from "../../generated/protocol";
 import { Select } from "../../shared/controls";
 import { t } from "../../shared/messages";
-import { FindingTag } from "../../workspace/FindingList";
+import { ExpectedUtility, FindingTag } from "../../workspace/FindingList";
 import { describeFinding } from "../../workspace/findings";
 import type { GraphNode } from "../../workspace/graph";
-import { NodeAnswer } from "../../workspace/NodeAnswer";
+import { Caveat, NodeAnswer } from "../../workspace/NodeAnswer";
+import { Advice } from "../../workspace/OptionBars";
 
 export function Form({ inputs, outputs }: PageForm) {
   if (!inputs) return <List names={outputs} />;
@@ -22,6 +23,7 @@ export function Form({ inputs, outputs }: PageForm) {
       <section class="pgmw-stack" aria-label={t("What follows")}>
         <h2 class="pgmw-heading">{t("What follows")}</h2>
         <List names={outputs} isFixed />
+        <ExpectedUtility />
       </section>
     </div>
   );
@@ -29,7 +31,7 @@ export function Form({ inputs, outputs }: PageForm) {
 
 function Input({ name }: { name: string }) {
   const { store, bridge, labels, comments } = useEditor();
-  const { states } = store.graph.value.byName.get(name) as GraphNode;
+  const { states, type } = store.graph.value.byName.get(name) as GraphNode;
   const finding = store.findings.value.get(name);
   const label = labels.value.get(name) ?? name;
   // Options go by number, since a state may have any label.
@@ -42,7 +44,7 @@ function Input({ name }: { name: string }) {
       <Select
         label={label}
         value={finding ? String(isObserved ? states.indexOf(finding.state) : states.length) : ""}
-        placeholder={t("Not known")}
+        placeholder={type === "options" ? t("Not decided") : t("Not known")}
         options={options}
         onChange={(at) =>
           at
@@ -53,6 +55,10 @@ function Input({ name }: { name: string }) {
       <span class="pgmw-hint">{comments.value.get(name)}</span>
     </div>
   );
+}
+
+function keepFromBodies(event: Event): void {
+  if (!(event.target as HTMLElement).closest(".pgmw-caveat")) event.stopPropagation();
 }
 
 interface ListProps {
@@ -67,7 +73,7 @@ export function List({ names, isFixed, opens }: ListProps) {
   const editor = useEditor();
   const { store, labels, comments } = editor;
   const separated = new Set(store.answers.value.separated);
-  const stop = isFixed ? (event: Event) => event.stopPropagation() : undefined;
+  const stop = isFixed ? keepFromBodies : undefined;
   return (
     <div
       class="pgmw-page-list"
@@ -95,6 +101,8 @@ export function List({ names, isFixed, opens }: ListProps) {
               ) : (
                 <b class="pgmw-grow">{label}</b>
               )}
+              <Advice name={name} />
+              <Caveat name={name} />
               {kind && <FindingTag kind={kind} />}
             </div>
             <NodeAnswer

@@ -35,6 +35,7 @@ interface PageProps {
 export function Page({ page: { title, comment, form, model }, linkFault }: PageProps) {
   const { store, bridge, byForce } = useEditor();
   const { names } = store.graph.value;
+  const { unfilled } = store.tables.value;
   const [isList, setList] = useState(window.innerWidth < LEAST_GRAPH_WIDTH);
   const isPrinting = usePrinting();
   const canForce = model.refusedActions.length < names.length && !form;
@@ -52,7 +53,7 @@ export function Page({ page: { title, comment, form, model }, linkFault }: PageP
         </div>
         <div class="pgmw-row pgmw-wrap pgmw-page-tools" role="toolbar" aria-label={title}>
           {!form && !isList && names.length > FEW_NODES && <Search />}
-          <ScenarioMenu scenarios={model.scenarios} />
+          <ScenarioMenu model={model} />
           {canForce && (
             <Button
               look="outlined"
@@ -83,9 +84,19 @@ export function Page({ page: { title, comment, form, model }, linkFault }: PageP
             <span>{linkFault.value}</span>
           </Banner>
         )}
+        {unfilled.length > 0 && (
+          <Banner tone="warning">
+            <span>
+              {t(
+                "These nodes are not fully filled in, so the answers rest on default numbers: {names}.",
+                { names: enumerated(unfilled, 8) },
+              )}
+            </span>
+          </Banner>
+        )}
         <Notice />
         <Problem />
-        <Findings most={isPrinting ? Infinity : MOST_CHIPS} hasBars={!form?.inputs} />
+        <Findings model={model} most={isPrinting ? Infinity : MOST_CHIPS} hasBars={!form?.inputs} />
       </footer>
       {isPrinting && !form && !isList && <List names={names} />}
     </div>
@@ -103,11 +114,18 @@ function usePrinting(): boolean {
   return isPrinting;
 }
 
-function ScenarioMenu({ scenarios }: Pick<ExportedModel, "scenarios">) {
-  const { store, bridge } = useEditor();
+/** The findings that a reader can change. A form that was solved ahead may have others, fixed. */
+function useOwnFindings(model: ExportedModel): Finding[] {
+  const { findings } = useEditor().store.answers.value;
+  return findings.slice(model.answers.findings.length) as Finding[];
+}
+
+function ScenarioMenu({ model }: { model: ExportedModel }) {
+  const [{ scenarios }, own] = [model, useOwnFindings(model)];
+  const { bridge } = useEditor();
   if (!scenarios.length) return null;
   const keyOf = (findings: Finding[]) => fragmentOf({ findings, source: null });
-  const present = keyOf(store.answers.value.findings as Finding[]);
+  const present = keyOf(own);
   return (
     <Select
       label={t("Scenario")}
@@ -123,16 +141,29 @@ function ScenarioMenu({ scenarios }: Pick<ExportedModel, "scenarios">) {
 function inFull(finding: SentFinding): string {
   if (!("values" in finding)) return describeFinding(finding);
   const numbers = enumerated(finding.values.map((value) => decimal(value)));
-  return t("{name} ~ likelihood ({numbers})", { name: finding.name, numbers });
+  return `${describeFinding(finding)} (${numbers})`;
 }
 
-function Findings({ most, hasBars }: { most: number; hasBars: boolean }) {
+function Findings({
+  model,
+  most,
+  hasBars,
+}: {
+  model: ExportedModel;
+  most: number;
+  hasBars: boolean;
+}) {
   const editor = useEditor();
-  const { findings, source, separated } = editor.store.answers.value;
+  const { source, separated } = editor.store.answers.value;
+  const [fixed, findings] = [model.answers.findings, useOwnFindings(model)];
   const retract = (names: string[] | null) => editor.bridge.edit("retract", { names });
   return (
     <div class="pgmw-row pgmw-wrap pgmw-page-findings">
-      {!findings.length && <span>{t("No findings")}</span>}
+      {fixed.length > 0 ? (
+        <span>{t("Given: {findings}", { findings: enumerated(fixed.map(inFull)) })}</span>
+      ) : (
+        !findings.length && <span>{t("No findings")}</span>
+      )}
       {findings.slice(-most).map((finding) => (
         <Chip
           key={finding.name}

@@ -1,13 +1,14 @@
 """A document as js/offline runs it with no kernel: a plan's steps, the tables and the drawing.
 
-Only what is listed here leaves Python, so attached data, paths and history cannot. A model is
-refused unless one fixed product of tables answers under any evidence that a reader can set.
+Only what is listed here leaves Python, so attached data, paths and history cannot. A model that is
+not one fixed product of tables is served only as a form whose every case is solved ahead.
 """
 
 import base64
 import gzip
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, TypedDict
 
 import numpy as np
@@ -36,6 +37,7 @@ from ..channels import (
 from ..protocol import Declared
 from ..sheets import Axis, sent_axis, sheet_of
 from ..workspace import Workspace
+from .cases import FormCases, as_numbers, form_cases, split_inputs
 
 # About a second for each click on a laptop, and 250 MB.
 MAX_PRODUCTS, MAX_CELLS = 100_000_000, 16_000_000
@@ -74,14 +76,17 @@ class Start(TypedDict):
     source: str | None
 
 
-class ExportedModel(TypedDict):
+class ExportedDrawing(TypedDict):
     graph: GraphChannel
     places: PlacesChannel
     tables: TablesChannel
     answers: AnswersChannel
-    """With no findings and no posteriors."""
-    priors: list[float]
-    plan: ExportedPlan
+    """With no posteriors, and only the findings that a reader cannot change."""
+    priors: list[float | None]
+
+
+class ExportedModel(ExportedDrawing):
+    method: ExportedPlan | FormCases
     worker: str | None
     """The script that runs a slow plan beside the page."""
     start: Start
@@ -92,32 +97,62 @@ class ExportedModel(TypedDict):
 
 
 def exported(document: Document) -> ExportedModel:
-    """Raises a PGMError for a model or a finding that a page cannot serve."""
+    """A model that answers under any findings. Raises a PGMError if a page cannot serve it."""
     model = document.model
     check_servable(model)
     plan, refused = _plan(model), _refused_actions(model)
-    acted_on(document)
     for name in document.actions.keys() & refused.keys():
         raise refused[name]
-    actions = _findings(document.actions, "do")
-    start = Start(findings=_findings(document.evidence) + actions, source=document.source)
-    scenarios = [(name, _findings(each)) for name, each in document.scenarios.items()]
-    bare = Workspace(Document(model, collapsed=document.collapsed, renames=Renames("")))
-    if (priors := bare.answers.posteriors) is None:
-        raise bare.answers.problem or AssertionError
-    channels = Channels(bare).changes()
+    findings = _findings(document.evidence) + _findings(document.actions, "do")
+    return {
+        **_drawing(Document(model, collapsed=document.collapsed)),
+        "method": plan,
+        "worker": built_file("page_worker.js") if plan["products"] > WORKER_PRODUCTS else None,
+        "start": {"findings": findings, "source": document.source},
+        "scenarios": [(name, _findings(each)) for name, each in document.scenarios.items()],
+        "refusedActions": [(name, str(error)) for name, error in refused.items()],
+        "shownTables": _shown_tables(model),
+    }
+
+
+def exported_form(
+    document: Document, inputs: Sequence[str], outputs: Sequence[str]
+) -> ExportedModel:
+    """A model that answers for these outputs, under any states of these inputs."""
+    chosen, rest = split_inputs(document.evidence, inputs)
+    fixed, scenarios = Document(document.model, rest, actions=document.actions), []
+    for name, evidence in document.scenarios.items():
+        own, others = split_inputs(evidence, inputs)
+        if others != rest or document.actions:
+            raise PGMError(
+                say(
+                    "page_scenario",
+                    "This form cannot show the scenario “{name}”, which differs from the page's "
+                    "findings in more than the inputs. Add inputs, or leave the scenario out.",
+                    name=name,
+                )
+            )
+        scenarios.append((name, _findings(own)))
+    return {
+        "method": form_cases(fixed, inputs, outputs),
+        **_drawing(fixed),
+        "worker": None,
+        "start": {"findings": _findings(chosen), "source": None},
+        "scenarios": scenarios,
+        "refusedActions": [],
+        "shownTables": [],
+    }
+
+
+def _drawing(document: Document) -> ExportedDrawing:
+    workspace = Workspace(replace(document, renames=Renames("")))
+    channels = Channels(workspace).changes()
     return {
         "graph": channels["graph"],
         "places": channels["places"],
         "tables": {**channels["tables"], "priors": None},
         "answers": {**channels["answers"], "posteriors": None},
-        "priors": priors.flat.tolist(),
-        "plan": plan,
-        "worker": built_file("page_worker.js") if plan["products"] > WORKER_PRODUCTS else None,
-        "start": start,
-        "scenarios": scenarios,
-        "refusedActions": [(name, str(error)) for name, error in refused.items()],
-        "shownTables": _shown_tables(model),
+        "priors": as_numbers(workspace.answers.priors),
     }
 
 
@@ -127,25 +162,27 @@ def packed(content: Declared) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
-def check_servable(model: Model) -> None:
-    if model.kind == "decision_net":
-        complaint = say(
-            "page_decisions",
-            "A page cannot solve a decision network: the best policy changes with the evidence. "
-            "Save a picture with save_picture. Or pass solve().network, to show what happens when "
-            "the policies stay as they are now.",
-        )
-    elif model.kind == "dynamic_net":
+def check_servable(model: Model, has_inputs: bool = False) -> None:
+    """`has_inputs` says that the reader will only choose from the menus of a form."""
+    example = "show={'inputs': [...], 'outputs': [...]}"  # verbatim
+    if model.kind == "dynamic_net":
         complaint = say(
             "page_dynamic", "A page needs a fixed number of steps. Pass the model's unroll(steps)."
         )
-    elif numeric := model.domain.numeric:
+    elif model.kind == "decision_net" and not has_inputs:
+        complaint = say(
+            "page_decisions",
+            "A page cannot solve a decision network: the best policy changes with the evidence. "
+            "Make it a form, whose cases are solved ahead, with save_page(..., {example}).",
+            example=example,
+        )
+    elif model.domain.numeric and not has_inputs:
         complaint = say(
             "page_numeric",
-            "A page cannot answer for a number such as {variable}: bins that suit one finding are "
-            "wrong for another. Save a picture with save_picture, or give each numeric node "
-            "states of its own.",
-            variable=numeric[0],
+            "A page cannot work out a number such as {variable} under new findings. "
+            "Make it a form, whose cases are solved ahead, with save_page(..., {example}).",
+            variable=model.domain.numeric[0],
+            example=example,
         )
     elif not model.variables:
         complaint = say("page_empty", "The model has no nodes to put on a page.")

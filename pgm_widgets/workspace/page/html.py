@@ -21,7 +21,7 @@ from ...models.model import Model
 from ..built import built_file
 from ..repair import checked, with_scenarios
 from ..workspace import Workspace
-from .export import ExportedModel, check_servable, exported, packed
+from .export import ExportedModel, check_servable, exported, exported_form, packed
 
 # The policy lets the one script run, and lets nothing be fetched or sent.
 _FILE = """<!doctype html>
@@ -76,8 +76,8 @@ def save_page(
     The file holds the whole model, with its comments and scenarios, and never any attached data.
 
     Args:
-        model: A Bayesian network, Markov network or chain graph with discrete nodes, or an editor
-            or a `Document` of one, which brings its findings and scenarios.
+        model: A network, or an editor or a `Document`, which brings its findings and scenarios.
+            One with decisions or numeric nodes needs a form with inputs: see `show`.
         path: The file to write. Its name ends in .html.
         given: The evidence that the page opens with, in place of an editor's findings and actions.
         show: For a plain form in place of the graph, `{"inputs": [...], "outputs": [...]}`.
@@ -111,10 +111,14 @@ def page_of(
     document: Document, name: str, show: Names | Mapping[str, Names] | None = None
 ) -> bytes:
     """The file's contents. `name` is its title, unless the model has one."""
-    check_servable(document.model)
     form, notes = _form(document.model, show), document.model.notes
+    inputs = form["inputs"] if form else None
+    check_servable(document.model, bool(inputs))
     document = checked(with_scenarios(document, document.scenarios))
-    model = exported(document)
+    if form and inputs and document.model.other_answer_types:
+        model = exported_form(document, inputs, form["outputs"])
+    else:
+        model = exported(document)
     if problem := compute(document).problem:
         raise problem
     title, catalogue = notes.title or name, page_catalogue(*chosen_language())

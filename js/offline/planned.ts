@@ -1,41 +1,25 @@
-/** An exported model's answers, by the names of its nodes. */
-import type { AnswersChannel, ExportedModel, SentBasis } from "../generated/protocol";
+/** Answers under any findings, by running an exported plan. */
+import type { AnswersChannel, ExportedModel, ExportedPlan, SentBasis } from "../generated/protocol";
 import { listed, paragraph, t, tn } from "../shared/messages";
 import { describeFinding, likelihoodOf } from "../workspace/findings";
-import { decodeGraph, type GraphNode } from "../workspace/graph";
-import { checkFinding, type Finding, type Reading, without } from "./evidence";
+import { Answerer } from "./answerer";
+import { type Finding, type Reading, without } from "./evidence";
 import { type Runner, runnerFor } from "./runner";
 import { separated } from "./separation";
 import type { Weights } from "./sweep";
 
-export class Answerer {
-  readonly #graph: ReturnType<typeof decodeGraph>;
+/** A basis of more products than this waits for a drag, so that a hover never delays a click. */
+const HOVER_PRODUCTS = 4_000_000;
+
+export class PlanAnswerer extends Answerer {
   readonly #run: Runner;
-  readonly #refusals: Map<string, string>;
 
-  constructor(private readonly model: ExportedModel) {
-    this.#graph = decodeGraph(model.graph);
-    this.#run = runnerFor(model.plan, model.worker);
-    this.#refusals = new Map(model.refusedActions);
-  }
-
-  node(name: string): GraphNode {
-    const node = this.#graph.byName.get(name);
-    if (!node) throw new Error(t("There is no node “{name}”.", { name }));
-    return node;
-  }
-
-  /** Throws for a reading that does not suit the model, or that Python would refuse. */
-  check({ findings, source }: Reading): void {
-    if (source !== null) this.node(source);
-    const named = new Set<string>();
-    for (const finding of findings) {
-      const { name, kind } = finding;
-      checkFinding(finding, this.node(name));
-      if (kind === "do" && this.#refusals.has(name)) throw new Error(this.#refusals.get(name));
-      if (named.has(name)) throw new Error(t("{name} has two findings.", { name }));
-      named.add(name);
-    }
+  constructor(
+    model: ExportedModel,
+    private readonly plan: ExportedPlan,
+  ) {
+    super(model);
+    this.#run = runnerFor(plan, model.worker);
   }
 
   async answers(reading: Reading): Promise<Partial<AnswersChannel>> {
@@ -46,14 +30,15 @@ export class Answerer {
       ...reading,
       posteriors,
       logEvidence: posteriors && logTotal - (this.model.answers.logPartition ?? 0),
-      separated: separated(this.#graph.names, this.#graph.edges, reading),
+      separated: separated(this.graph.names, this.graph.edges, reading),
       ...(posteriors ? { problem: null, conflict: [] } : await this.#explained(findings)),
     };
   }
 
   /** The answers with each of a node's states observed, which a drag mixes. */
-  async basis(findings: Finding[], name: string): Promise<SentBasis> {
+  async basis(findings: Finding[], name: string, isDragging: boolean): Promise<SentBasis | null> {
     const corners = this.#corners(findings, name);
+    if (!isDragging && corners.length * this.plan.products > HOVER_PRODUCTS) return null;
     const size = this.model.priors.length;
     const posteriors = new Float64Array(corners.length * size);
     const logTotals = new Float64Array(corners.length);
