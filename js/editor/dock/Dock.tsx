@@ -4,12 +4,14 @@ import { Button } from "../../shared/controls";
 import { t, tn } from "../../shared/messages";
 import type { GraphNode } from "../../workspace/graph";
 import { copyNodes } from "../actions";
-import { EquationPane } from "../equations/EquationPane";
+import { deferred } from "../panels/deferred";
 import { useEditor } from "../state";
 import { NodeDetails, SelectionButtons } from "./NodeDetails";
 import { DecisionPane, TablePane } from "./TablePane";
 import { StepTabs, TimePicker, UnrollingHint, useFirstSteps } from "./Time";
 import "./dock.css";
+
+const EquationPane = deferred("EquationPane");
 
 export function Dock() {
   const editor = useEditor();

@@ -27,13 +27,14 @@ async function load(bridge: Bridge): Promise<void> {
 }
 
 /** Stands for the component that on_demand.ts exports under this name. */
-export function deferred(name: keyof Components): FunctionComponent {
-  return () => {
+export function deferred<Name extends keyof Components>(name: Name) {
+  type Props = Components[Name] extends (props: infer Own) => unknown ? Own & object : never;
+  return (props: Props) => {
     const host = useHostElement();
     if (!loaded.value) return <Loading />;
     adoptSheet(host, loaded.value.sheet); // Before the component's effects measure anything.
-    const Component = loaded.value.components[name];
-    return <Component />;
+    const Component = loaded.value.components[name] as FunctionComponent<Props>;
+    return <Component {...props} />;
   };
 }
 

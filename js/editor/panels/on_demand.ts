@@ -7,6 +7,7 @@ import "./independence/panels.css";
 
 export { Timeline } from "../../workspace/time/Timeline";
 export { EarlierWorkList } from "../EarlierWork";
+export { EquationPane } from "../equations/EquationPane";
 export { Panel as Data } from "./data/Panel";
 export { Policy } from "./decisions/Policy";
 export { WorthKnowing } from "./decisions/WorthKnowing";

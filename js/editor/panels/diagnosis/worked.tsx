@@ -87,7 +87,7 @@ export function Equation({ step, signs }: { step: WorkedStep; signs: ComponentCh
     </div>
   );
   return (
-    <div class="pgmw-equation">
+    <div class="pgmw-worked-terms">
       {step.inputs.map((factor, at) => (
         <Fragment key={at}>{term(factor, at > 0 && "×")}</Fragment>
       ))}
