@@ -3,7 +3,7 @@ import { Button, Chip } from "../shared/controls";
 import { classes, fromLog } from "../shared/format";
 import { enumerated, grouped, t, tn } from "../shared/messages";
 import { KernelStatus } from "../shared/Status";
-import { EvidenceProbability, ExpectedUtility } from "../workspace/FindingList";
+import { EvidenceProbability, ExpectedUtility, FindingChip } from "../workspace/FindingList";
 import { describeFinding } from "../workspace/findings";
 import { SaveState } from "../workspace/Saving";
 import { fillNext, openTable, toggleSource } from "./actions";
@@ -36,14 +36,7 @@ export function StatusBar() {
         </Chip>
       ) : (
         findings.map((finding) => (
-          <Chip
-            key={finding.name}
-            tone="evidence"
-            removeLabel={t("Retract {name}", { name: finding.name })}
-            onRemove={() => retract([finding.name])}
-          >
-            {describeFinding(finding)}
-          </Chip>
+          <FindingChip key={finding.name} name={finding.name} text={describeFinding(finding)} />
         ))
       )}
       <EvidenceProbability />

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { SentFinding } from "../generated/protocol";
-import { Button, Select } from "../shared/controls";
+import { Button, Chip, Select } from "../shared/controls";
 import { classes, decimal, fromLog, sum, utility } from "../shared/format";
 import { enumerated, paragraph, t, tLater, tn, tx } from "../shared/messages";
 import { nodeControl } from "./dragging";
@@ -31,6 +31,19 @@ export function FindingTag({ kind }: Pick<SentFinding, "kind">) {
     >
       {kindLabel(kind)}
     </span>
+  );
+}
+
+export function FindingChip({ name, text }: { name: string; text: string }) {
+  const { bridge } = useStore();
+  return (
+    <Chip
+      tone="evidence"
+      removeLabel={t("Retract {name}", { name })}
+      onRemove={() => bridge.edit("retract", { names: [name] })}
+    >
+      {text}
+    </Chip>
   );
 }
 

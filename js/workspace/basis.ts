@@ -1,6 +1,6 @@
 /**
  * Exact posteriors for any setting of one control, as a weighted mean of those at its corners.
- * This is the only inference in the page; the kernel's side is workspace/questions/dragging.py.
+ * The kernel's side is workspace/questions/dragging.py.
  */
 
 export interface Basis {

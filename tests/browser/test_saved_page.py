@@ -1,6 +1,7 @@
 """What a reader does in a saved page."""
 
 import math
+import re
 from html import escape
 
 import pytest
@@ -176,6 +177,7 @@ def test_a_numeric_form_shows_its_errors_and_its_fixed_findings(tab, path):
     expect(page).to_contain_text("Given: Strength = 74")
     page.get_by_role("combobox", name="Wet").select_option(label="no")
     expect_bar(page, "Fail", "yes", 1 - math.exp(-math.exp(-3.4)), 1e-3)
+    expect(card(page, "Load").get_by_text(re.compile(r"^≈4[56]"))).to_be_visible()
     expect(card(page, "Load").locator(".pgmw-caveat")).to_contain_text("error")
 
 

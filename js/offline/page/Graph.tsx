@@ -18,13 +18,12 @@ const [PAPER_WIDTH, MOST_PAPER_HEIGHT] = [680, 640];
 export function Graph() {
   const editor = useEditor();
   const { camera } = editor;
-  useLayoutEffect(
-    () =>
-      effect(() => {
-        if (camera.size.value[0] && camera.isUntouched) untracked(() => act.showOverview(editor));
-      }),
-    [],
-  );
+  useLayoutEffect(() => {
+    camera.isUntouched = true; // After the list, the canvas is a new element.
+    return effect(() => {
+      if (camera.size.value[0] && camera.isUntouched) untracked(() => act.showOverview(editor));
+    });
+  }, []);
   useLayoutEffect(() => fitWhenPrinted(editor), []);
   const height = paperHeight(editor);
   return (
@@ -50,7 +49,7 @@ export function Graph() {
 
 function keepReadingKeys(event: KeyboardEvent): void {
   const isOnBar = (event.target as HTMLElement).matches("[data-state]");
-  const movesCards = event.shiftKey && event.key.startsWith("Arrow") && !isOnBar;
+  const movesCards = event.shiftKey && /^arrow/i.test(event.key) && !isOnBar;
   const isBrowsers = event.ctrlKey || event.metaKey;
   if (movesCards || isBrowsers || !READING_KEYS.test(event.key)) event.stopPropagation();
 }

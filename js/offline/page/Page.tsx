@@ -9,7 +9,7 @@ import { Button, Chip, Select } from "../../shared/controls";
 import { decimal } from "../../shared/format";
 import { enumerated, grouped, t, tn } from "../../shared/messages";
 import { Banner, Notice } from "../../shared/Status";
-import { EvidenceProbability } from "../../workspace/FindingList";
+import { EvidenceProbability, FindingChip } from "../../workspace/FindingList";
 import { describeFinding } from "../../workspace/findings";
 import { Problem } from "../../workspace/Problem";
 import type { Finding } from "../evidence";
@@ -165,14 +165,7 @@ function Findings({
         !findings.length && <span>{t("No findings")}</span>
       )}
       {findings.slice(-most).map((finding) => (
-        <Chip
-          key={finding.name}
-          tone="evidence"
-          removeLabel={t("Retract {name}", { name: finding.name })}
-          onRemove={() => retract([finding.name])}
-        >
-          {inFull(finding)}
-        </Chip>
+        <FindingChip key={finding.name} name={finding.name} text={inFull(finding)} />
       ))}
       {findings.length > most && (
         <span>{tn("and {count} more", "and {count} more", findings.length - most)}</span>
