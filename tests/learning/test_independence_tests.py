@@ -108,6 +108,58 @@ def test_too_few_rows_are_never_a_pass():
     assert not pw.check_graph("Rain -> Wet", model.sample(1000, seed=0))
 
 
+@pytest.mark.parametrize("zeros", [0, 0.95])
+def test_long_tails_do_not_fail_a_true_graph(zeros):
+    rng, failures = np.random.default_rng(0), 0
+    for _ in range(20):
+        values = rng.lognormal(0, 1.5, (500, 12)) * (rng.random((500, 12)) >= zeros)
+        rows = pd.DataFrame(values).add_prefix("V")
+        failures += pw.check_graph(list(rows), rows).verdict == "failed"
+    assert failures <= 2
+    rows["V0"] += rows["V1"]
+    assert pw.check_graph(list(rows), rows).missing_edges == (("V0", "V1"),)
+
+
+def test_weights_stand_for_rows_in_a_test_of_ranks():
+    rng = np.random.default_rng(0)
+    a, b, z = rng.lognormal(0, 1.5, (3, 100))
+    rows = pd.DataFrame({"A": a + z, "B": a + b, "Z": z, "n": rng.integers(4, size=100)})
+    weighted = pw.independence_test(rows, "A", "B", "Z", weights="n")
+    repeated = pw.independence_test(rows.loc[rows.index.repeat(rows["n"])], "A", "B", "Z")
+    assert weighted.statistic == pytest.approx(repeated.statistic)
+
+
+@pytest.mark.parametrize("table", [[[2, 0], [0, 2]], [[1, 0], [0, 999]], [[3, 0], [0, 40]]])
+def test_a_coincidence_of_rare_states_is_no_surer_than_by_fishers_exact_test(table):
+    test = pw.independence_test(frame_of(table, "AB"), "A", "B")
+    assert test.p_value == pytest.approx(stats.fisher_exact(table, alternative="greater")[1])
+
+
+def test_a_test_that_could_not_fail_is_no_pass():
+    rng = np.random.default_rng(0)
+    (a, b), (x, y) = rng.integers(2, size=(2, 2000)), rng.normal(size=(2, 2000))
+    for fixed, given in [(a, a), (2 * x, x)]:
+        for other in (y, b) if given is a else (y,):
+            rows = {"A": fixed, "B": other, "C": given}
+            for pair in ("AB", "BA"):
+                test = pw.independence_test(rows, *pair, "C")
+                assert test.verdict == "undecided"
+                assert "fix A" in repr(test)
+            assert pw.check_graph("A <- C -> B", rows).verdict == "undecided"
+    check = pw.check_graph("A -> Copy; A -> N; B", {"A": a, "B": b, "Copy": a, "N": a + y})
+    assert check.verdict == "passed"
+    assert all(test.freedom for test in check.tests)
+    assert "fix Copy" in repr(check)
+
+
+def test_only_strata_in_which_both_vary_give_power():
+    rng = np.random.default_rng(0)
+    c = np.repeat([0, 1, 2], [1000, 1000, 20])
+    a = np.where(c < 2, c, np.arange(2020) % 2)
+    for b in (np.arange(2020) // 2 % 2, rng.normal(size=2020)):
+        assert pw.independence_test({"A": a, "B": b, "C": c}, "A", "B", "C").verdict == "undecided"
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "code"),
     [

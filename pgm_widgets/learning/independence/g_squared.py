@@ -5,6 +5,7 @@ runs higher, and over many strata that excess alone would reject. Its mean under
 known exactly, though, since a cell is hypergeometric given its margins.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..counts import x_log_x
 
 _WELL_FILLED, _MOST_IN_THIN_CELL = 10, 36
 """A cell that expects fewer rows than the first is summed over its counts, up to the second."""
+_LEAST_EXPECTED = 5
+"""The tail of the chi-squared law is trusted where every cell expects this many rows."""
 _BATCH_CELLS = 2**14
 
 
@@ -36,6 +39,19 @@ def g_squared(counts: Floats, starts: Sequence[int] | Ints) -> tuple[Floats, Int
 def p_values(statistics: Floats | float, freedom: Ints | float) -> Floats:
     """The chi-squared law's upper tail, or 1 where nothing is free to vary."""
     return np.where(freedom > 0, special.chdtrc(np.maximum(freedom, 1), statistics), 1.0)
+
+
+def least_p_value(counts: Floats) -> float:
+    """For a sparse table, the chance that a shuffle gives just these counts.
+
+    No p-value can be less, but the chi-squared law's is where two rare states meet in one row.
+    """
+    by_x, by_y, strata = counts.sum(axis=2), counts.sum(axis=1), counts.sum(axis=(1, 2))
+    rarest = [np.where(each > 0, each, math.inf).min(axis=1) for each in (by_x, by_y)]
+    if (rarest[0] * rarest[1] >= _LEAST_EXPECTED * strata).all():
+        return 0.0
+    x, y, whole, cells = (special.gammaln(n[n > 1] + 1).sum() for n in (by_x, by_y, strata, counts))
+    return min(math.exp(x + y - whole - cells), 1.0)
 
 
 def mean_by_chance(counts: Floats) -> float:

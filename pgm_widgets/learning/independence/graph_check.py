@@ -194,6 +194,18 @@ def check_graph(
     seen = Domain(v for v in table.domain if v.name not in table.hidden)
     wanted = sorted(_implied(structure, seen, selected), key=lambda each: each[2:])
     made, reasons = _measured(Tester(table), wanted)
+    untested = tuple(Statement(s[:1], s[1:2], s[2:]) for s in wanted if s not in made)
+    # What the given variables fix is independent of everything, which says nothing of the graph.
+    if idle := [s for s, found in made.items() if found.fixed and found.can_tell(alpha)]:
+        fixed = dict.fromkeys(name for asked in idle for name in made.pop(asked).fixed)
+        reasons += (
+            say(
+                "fixed_by_given",
+                "Tests in which the given variables fix {variables:or} could not fail, and were "
+                "left out.",
+                variables=list(fixed),
+            ),
+        )
     adjusted = holm(np.array([found.p_value for found in made.values()])).tolist()
     tests = [
         judged(asked, found, p, alpha, len(made))
@@ -201,7 +213,6 @@ def check_graph(
     ]
     order = ["failed", "undecided", "passed"]
     tests.sort(key=lambda test: (order.index(test.verdict), test.p_value, -test.statistic))
-    untested = tuple(Statement(s[:1], s[1:2], s[2:]) for s in wanted if s not in made)
     given = {name for test in tests for name in test.given}
     return GraphCheck(structure, tuple(tests), untested, alpha, reasons + assumptions(table, given))
 

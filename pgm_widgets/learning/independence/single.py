@@ -45,7 +45,7 @@ class IndependenceTest(Tabular):
         adjusted_p_value: The same, corrected for the other tests that were made with it.
         rows: How many rows have all these variables.
         verdict: "failed" if they are dependent, "passed" if no dependence was found, or
-            "undecided" if there are too few rows to tell.
+            "undecided" if there are too few rows to tell, or the test could not fail.
         remarks: What the test assumed, and what the reader changed.
     """
 
@@ -75,6 +75,8 @@ class IndependenceTest(Tabular):
             head = tr("The data contradict {statement}.", **fields)
         elif self.verdict == "passed":
             head = tr("The data agree with {statement}.", **fields)
+        elif not self.freedom:
+            head = tr("These rows cannot tell whether {statement}.", **fields)
         else:
             head = tr("There are too few rows to tell whether {statement}.", **fields)
         return "\n".join([head, *self.remarks])
@@ -137,7 +139,15 @@ def independence_test(
             say("hidden_variable", "No row has {variables:and}.", variables=table.hidden)
         )
     found = Tester(table).measure(0, 1, tuple(range(2, len(names))))
-    return judged(names, found, found.p_value, alpha, 1, assumptions(table, names[2:]))
+    remarks = assumptions(table, names[2:])
+    if found.fixed and found.can_tell(alpha):
+        cause = say(
+            "fixed_by_given",
+            "The given variables fix {variables:and}, so this test could not fail.",
+            variables=found.fixed,
+        )
+        remarks = (cause, *remarks)
+    return judged(names, found, found.p_value, alpha, 1, remarks)
 
 
 def check_alpha(alpha: object) -> None:
@@ -162,11 +172,10 @@ def judged(
     """One of so many tests, with its verdict. `names` has the pair and then the given."""
     verdict: Verdict = "failed"
     if adjusted > alpha:
-        verdict = "passed" if found.can_tell(alpha / tests) else "undecided"
-    method, statistic, freedom, p_value, rows, _ = found
-    numbers = statistic, freedom, p_value, adjusted, rows
+        verdict = "passed" if found.can_tell(alpha / tests) and not found.fixed else "undecided"
+    numbers = found.statistic, found.freedom, found.p_value, adjusted, found.rows
     return IndependenceTest(
-        names[0], names[1], tuple(names[2:]), method, *numbers, verdict, remarks
+        names[0], names[1], tuple(names[2:]), found.method, *numbers, verdict, remarks
     )
 
 

@@ -19,8 +19,9 @@ from ...core.messages import say
 from ...core.special import special
 from ...data.dataset import Dataset
 from ..counts import has_whole_weights
-from ..parameters.regression import centred, groups_of
-from .g_squared import g_squared, mean_by_chance, p_values
+from ..parameters.regression import groups_of
+from .f_test import f_test
+from .g_squared import g_squared, least_p_value, mean_by_chance, p_values
 
 MOST_CELLS = 2**24
 NEGLIGIBLE_SHIFT = 0.05
@@ -32,7 +33,12 @@ LEAST_ROWS = 5
 
 
 class Measured(NamedTuple):
-    """A test's numbers. `spare_rows` are those left after fitting the given variables."""
+    """A test's numbers.
+
+    `spare_rows` are those that could show a dependence, after the given variables are fitted.
+    `fixed` names those of the pair that the given variables settle, so that the test cannot fail.
+    The spare rows are then those that show this.
+    """
 
     method: Literal["G²", "F", "χ²"]
     statistic: float
@@ -40,6 +46,7 @@ class Measured(NamedTuple):
     p_value: float
     rows: int
     spare_rows: float
+    fixed: tuple[str, ...]
 
     def can_tell(self, alpha: float) -> bool:
         """Whether a test at this level would probably have found a modest dependence."""
@@ -120,61 +127,57 @@ class Tester:
         statistic, freedom = (float(each[0]) for each in g_squared(counts, [0]))
         if (mean := mean_by_chance(counts)) > freedom + NEGLIGIBLE_SHIFT * math.sqrt(2 * freedom):
             freedom = mean
-        rows, pair = counts.sum(), counts.sum(axis=0)
-        varies = _varies(pair.sum(axis=0)) and _varies(pair.sum(axis=1))
-        spare = varies * float(rows - np.count_nonzero(counts.sum(axis=(1, 2))))
-        p_value = float(p_values(statistic, freedom))
-        return Measured("G²", statistic if freedom else 0.0, freedom, p_value, int(rows), spare)
+        p_value = max(float(p_values(statistic, freedom)), least_p_value(counts))
+        margins, spare = {x: counts.sum(axis=2), y: counts.sum(axis=1)}, counts.sum(axis=(1, 2)) - 1
+        fixed = [v for v, margin in margins.items() if not _unusual(margin).any()]
+        if fixed:
+            varies = all(_unusual(each.sum(axis=0)) >= LEAST_ROWS for each in margins.values())
+        else:
+            # Only a stratum in which both vary can show a dependence.
+            telling = (_unusual(margins[x]) > 0) & (_unusual(margins[y]) > 0)
+            varies = all(_unusual(each[telling]).sum() >= LEAST_ROWS for each in margins.values())
+            spare = spare[telling]
+        return Measured(
+            "G²",
+            statistic if freedom else 0.0,
+            freedom,
+            p_value,
+            int(counts.sum()),
+            varies * float(spare.clip(0).sum()),
+            tuple(data.variables[v] for v in fixed),
+        )
 
     def _by_regression(self, x: int, y: int, numbers: Sequence[int], strata: Ints) -> Measured:
         data, names = self.data, self.data.variables
         rows = np.flatnonzero((strata >= 0) & (data.codes[[x, y, *numbers]] >= 0).all(axis=0))
+        if not len(rows):
+            return Measured("F", 0.0, 0, 1.0, 0, 0.0, ())
         weights = data.row_weights[rows]
         if self._sizes[y]:
             added = data.codes[y, rows] == np.arange(self._sizes[y])[:, None]
-            varies = _varies(added @ weights)
         else:
             added = data.numbers[names[y]][None, rows]
-            varies = len(rows) > 0 and bool(np.ptp(added) > 0)
         *known, own = (data.numbers[names[v]][rows] for v in (*numbers, x))
         values = np.column_stack([*known, *added, own])
-        parts = [_f_test(values[at], weights[at], len(known)) for _, at in groups_of(strata[rows])]
-        total = int(weights.sum())
-        spare = float(sum(part.left for part in parts)) if varies and np.ptp(own) > 0 else 0.0
+        groups = [at for _, at in groups_of(strata[rows])]
+        parts = [f_test(values[at], weights[at], len(known)) for at in groups]
+        fixed = [names[x]] * all(part.is_explained for part in parts)
+        fixed += [names[y]] * all(part.adds_nothing for part in parts)
+        telling = [at for at, part in zip(groups, parts, strict=True) if part.freedom]
+        varies = np.ptp(own) > 0 and (added != added[:, :1]).any()
+        if self._sizes[y]:
+            unusual = (_unusual(added[:, at] @ weights[at]) for at in telling or [slice(None)])
+            varies = varies and sum(unusual) >= LEAST_ROWS
+        spare = float(varies) * sum(part.spare_rows for part in parts if fixed or part.freedom)
+        sample = int(weights.sum()), spare, tuple(fixed)
         parts = [part for part in parts if part.freedom]
         if len(parts) == 1:
-            return Measured("F", parts[0].f, parts[0].freedom, parts[0].p_value, total, spare)
+            return Measured("F", parts[0].f, parts[0].freedom, parts[0].p_value, *sample)
         freedom = sum(part.freedom for part in parts)
         statistic = math.fsum(special.chdtri(p.freedom, max(p.p_value, 1e-300)) for p in parts)
-        return Measured("χ²", statistic, freedom, float(p_values(statistic, freedom)), total, spare)
+        return Measured("χ²", statistic, freedom, float(p_values(statistic, freedom)), *sample)
 
 
-def _varies(counts: Floats) -> bool:
-    return bool(counts.sum() - counts.max() >= LEAST_ROWS)
-
-
-class _FTest(NamedTuple):
-    f: float
-    freedom: int
-    left: float
-    p_value: float
-
-
-def _f_test(values: Floats, weights: Floats, known: int) -> _FTest:
-    """Whether the middle columns improve the regression of the last on the first `known`."""
-    group = centred(values, weights)
-    # In these units, whatever is no longer than 1 is only rounding.
-    columns = group.rows / np.where(group.rounding > 0, group.rounding, 1.0)
-
-    def fitted(count: int) -> tuple[int, float]:
-        axes, lengths, _ = np.linalg.svd(columns[:, :count], full_matrices=False)
-        axes = axes[:, lengths > 1]
-        residuals = columns[:, -1] - axes @ (columns[:, -1] @ axes)
-        return axes.shape[1], float(residuals @ residuals)
-
-    (few, before), (many, after) = fitted(known), fitted(columns.shape[1] - 1)
-    freedom, left = many - few, group.total - many - 1
-    if freedom < 1 or left < 1 or before <= 1:
-        return _FTest(0.0, 0, max(left, 0), 1.0)
-    f = max(before - after, 0) / freedom / (after / left) if after > 1 else math.inf
-    return _FTest(f, freedom, left, float(special.fdtrc(freedom, left, f)))
+def _unusual(counts: Floats) -> Floats:
+    """How many rows are outside the most usual state. The states are on the last axis."""
+    return np.asarray(counts.sum(axis=-1) - counts.max(axis=-1))
