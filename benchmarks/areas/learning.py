@@ -1,7 +1,7 @@
 """Structure search, EM and counting against pyAgrum, and how they grow with the rows.
 
-pyAgrum reads its data before the clock starts and returns a bare graph. Our time for a search runs
-from a pandas frame of text to a graph. A remark gives the ratio when pyAgrum's reading counts too.
+Both sides of a search are timed from one pandas frame of text to a graph. pyAgrum reads a frame
+by way of a file, which is slow, so a remark gives the ratio of the searches alone.
 """
 
 import tempfile
@@ -43,10 +43,10 @@ def rows(folders: Folders) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "rows.csv"
         for name, model in networks.items():
-            yield from search(name, model, file, "hc", ["order", "hc"])
+            yield from search(name, model, "hc", ["order", "hc"])
         frame = networks["alarm"].sample(ROWS, seed=0)
         for method in ("tabu", "pc"):
-            yield from search("alarm", networks["alarm"], file, method, [method])
+            yield from search("alarm", networks["alarm"], method, [method])
         yield from counting(networks["alarm"], frame, file)
         yield em_iteration(networks["alarm"], file)
         yield from reading(frame, Path(folder))
@@ -93,14 +93,14 @@ def from_text(frame: Any, method: Any) -> Any:
     return pw.learn_structure(pw.read_table(frame, gaps=[]), method)
 
 
-def search(name: str, model: Any, file: Path, peer: str, methods: list[str]) -> Iterator[Row]:
+def search(name: str, model: Any, peer: str, methods: list[str]) -> Iterator[Row]:
     """Our methods against one of pyAgrum's, and over three samples against the true graph."""
     frames = [model.sample(ROWS, seed=seed).astype(str) for seed in range(3)]
-    frames[0].to_csv(file, index=False)
-    reading = median_seconds(lambda: gum.BNLearner(str(file)), budget=0)
+    reading = median_seconds(lambda: gum.BNLearner(frames[0]), budget=0)
+    our_reading = median_seconds(lambda: pw.read_table(frames[0], gaps=[]), budget=0.1)
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:
-        learner = gum.BNLearner(str(file))
+        learner = gum.BNLearner(frames[0])
         learner.setMaxTime(PEER_SECONDS)
         start = time.perf_counter()
         edges = peer_edges(learner, peer)
@@ -112,12 +112,13 @@ def search(name: str, model: Any, file: Path, peer: str, methods: list[str]) -> 
         lead = min(each.score - each.scorer.score(model.edges) for each in results)
         remark = (
             f"BIC {results[0].score - results[0].scorer.score(edges):+,.0f} on pyAgrum's, and at "
-            f"worst {round(lead):+,} on the true graph's; {(theirs + reading) / ours:.1f}x with "
-            "pyAgrum's reading"
+            f"worst {round(lead):+,} on the true graph's; "
+            f"{theirs / (ours - our_reading):.1f}x without either side's reading"
         )
         if times[-1] >= PEER_SECONDS:
             remark = f"pyAgrum was stopped unfinished, so the ratio is a lower bound; {remark}"
-        yield Row(TASKS[method], f"{name}, {ROWS:,} rows", ours, theirs, "pyAgrum", remark)
+        title = f"{name}, {ROWS:,} rows"
+        yield Row(TASKS[method], title, ours, reading + theirs, "pyAgrum", remark)
 
 
 def peer_network(model: Any) -> Any:

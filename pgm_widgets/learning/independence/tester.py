@@ -166,7 +166,8 @@ class Tester:
         telling = [at for at, part in zip(groups, parts, strict=True) if part.freedom]
         varies = np.ptp(own) > 0 and (added != added[:, :1]).any()
         if self._sizes[y]:
-            unusual = (_unusual(added[:, at] @ weights[at]) for at in telling or [slice(None)])
+            counted = telling or [np.arange(len(rows))]
+            unusual = (_unusual(added[:, at] @ weights[at]) for at in counted)
             varies = varies and sum(unusual) >= LEAST_ROWS
         spare = float(varies) * sum(part.spare_rows for part in parts if fixed or part.freedom)
         sample = int(weights.sum()), spare, tuple(fixed)
