@@ -20,6 +20,8 @@ class StepReader(Protocol):
         self, dates: Sequence[object], name: str, unit: str
     ) -> tuple[NDArray[Any], Any] | None: ...
 
+    def period_unit(self, frequency: str, name: str, known: str) -> str | None: ...
+
 
 _modules: list[str] = []
 

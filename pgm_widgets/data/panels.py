@@ -36,7 +36,7 @@ class Layout:
         places: Each row's place.
         lengths: Each sequence's number of steps, the missing ones too.
         keys: The columns that name a row's sequence and its time, as far as there are any.
-        unit: For dates, the name of the unit that is one step.
+        unit: For dates and periods, the name of the unit that is one step.
     """
 
     places: Ints
@@ -123,6 +123,23 @@ class Panel:
             own[:] = states.repeat(layout.lengths)
         return cls(rows.with_codes(codes, _step_weights(rows.weights, layout)), layout)
 
+    def remarks(self, static: Collection[str]) -> list[Sentence]:
+        """How the rows were taken as steps, and which nodes in time look as if they were static."""
+        layout, constant = self.layout, []
+        for name, own in zip(self.data.variables, self.data.codes, strict=True):
+            states, clash = layout.first_known(own, own != GAP)
+            known = states[states != GAP]
+            repeats = np.count_nonzero(own != GAP) > len(known)
+            if name not in static and not clash and repeats and len(set(known)) > 1:
+                constant.append(name)
+        remark = say(
+            "seems_static",
+            "No sequence shows a change in {variables:or}. If that cannot happen, say so with "
+            "static=, or each step counts as a new draw.",
+            variables=constant,
+        )
+        return [*layout.remarks(), *([remark] if constant else [])]
+
     def windows(self, earlier: Collection[tuple[str, int]]) -> Dataset:
         """Each step beside some nodes at some lags, in columns named like `Rain[t-1]`.
 
@@ -139,11 +156,16 @@ class Panel:
 
 
 def read_panel(
-    source: TableSource, sequence: Label | None, time: Label | None, weights: Weights
+    source: TableSource,
+    sequence: Label | None,
+    time: Label | None,
+    weights: Weights,
+    unit: str = "",
 ) -> tuple[Dataset, Layout]:
     """A table without its columns `sequence` and `time`, and where those put each row.
 
-    Unless the source is a Dataset, the other columns are left raw.
+    Unless the source is a Dataset, the other columns are left raw. `unit` is the length of a
+    step, if a model states it.
     """
     frame: Any = source
     if hasattr(frame, "reset_index") and hasattr(frame, "columns"):
@@ -165,7 +187,7 @@ def read_panel(
                 "sequence= and time= name two different columns, and the variables are in others.",
             )
         )
-    owners, unit = np.zeros(len(table), np.intp), None
+    owners, found = np.zeros(len(table), np.intp), None
     if labels is not None:
         owners = np.unique(list(map(tidy, labels.texts())), return_inverse=True)[1][labels.codes]
     if times is None:
@@ -174,7 +196,7 @@ def read_panel(
             check_in_order(frame.index)
         order, jumps = owners.argsort(kind="stable"), np.ones(len(table) - 1, np.intp)
     else:
-        order, jumps, unit = time_order(times, _periods(frame, times.name), owners)
+        order, jumps, found = time_order(times, _periods(frame, times.name), owners, unit)
     begins = np.diff(owners[order]) != 0
     jumps = np.where(begins, 1, jumps)
     for at in np.flatnonzero(jumps == 0)[:1]:
@@ -194,7 +216,7 @@ def read_panel(
         origins={name: origin for name, origin in table.origins.items() if name not in names},
         remarks=table.remarks_after_using(names),
     )
-    return rest, Layout(places, lengths, keys, unit)
+    return rest, Layout(places, lengths, keys, found)
 
 
 def _key(raw: list[RawColumn], name: Label) -> RawColumn:

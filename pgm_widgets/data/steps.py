@@ -15,7 +15,9 @@ from .cells import Codes, RawColumn, numbers_of
 from .dataset import Dataset
 from .reading import _raw_dataset
 from .sources import FileOptions, TableSource
-from .times import UNITS, date_in, time_order
+from .times import UNITS, date_in, period_unit, time_order
+
+__all__ = ["check_no_blank_line", "date_steps", "period_unit", "step_columns"]
 
 
 def step_columns(

@@ -38,7 +38,8 @@ UNITS = {
     "minute": Unit(tr_later("one minute"), "elapsed", 60 * 10**6, "min"),
     "hour": Unit(tr_later("one hour"), "elapsed", 3600 * 10**6, "h"),
 }
-_MONTH_TEXT = re.compile(r"\d{4}-\d\d")
+# With the year first, nobody writes the day before the month.
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?:[ T](\d\d?)(:.*))?")
 
 
 def time_order(
@@ -50,11 +51,11 @@ def time_order(
         column: The times, with no gap.
         periods: The same as a pandas PeriodArray, if that is what they were.
         owners: The number of each row's sequence.
-        unit: The one of UNITS that dates must be counted in, if that is known.
+        unit: The one of UNITS that dates or periods must be counted in, if that is known.
 
     Returns:
         The order, how many steps each row is after the one before it there (which means nothing
-        between two sequences), and for dates the name of their unit.
+        between two sequences), and for dates and periods the name of their unit.
     """
     dates, used = None, np.flatnonzero(column.present)
     if periods is not None:
@@ -76,16 +77,45 @@ def time_order(
         return order, *_date_jumps(column, local[order], jumps, apart, unit)
     if apart.any():
         _check_one_apart(column, jumps[apart])
-    if periods is None:
-        check_not_dates(times, jumps[apart], column.name)
+    if periods is not None:
+        return order, jumps, period_unit(periods.freqstr, column.name, unit)
+    check_not_dates(times, jumps[apart], column.name)
     return order, jumps, None
+
+
+def period_unit(frequency: str, name: str, known: str) -> str | None:
+    """Which of UNITS the periods in a column are, if any. It must be the `known` one."""
+    units = {unit.frequency: word for word, unit in UNITS.items()} | {"W": "week"}
+    found = units.get(frequency.partition("-")[0])
+    if known and found != known:
+        raise PGMError(
+            say(
+                "wrong_step_length",
+                "A step of this model is {unit}, but the periods in {column!r} have the frequency "
+                "{frequency}. Give dates, or periods of that length.",
+                unit=_unit(known).words,
+                column=name,
+                frequency=frequency,
+            )
+        )
+    return found
+
+
+def _unit(name: str) -> Unit:
+    if name not in UNITS:
+        complaint = say("unknown_option", "A step_length cannot be {name!r}.", name=name)
+        raise unknown_name(complaint, name, UNITS)
+    return UNITS[name]
 
 
 def date_in(column: RawColumn, value: int) -> datetime:
     """The date that one of a column's values writes."""
     text = column.text(value).strip()
+    if found := _YEAR_FIRST.fullmatch(text):
+        year, month, day, hour, rest = found.groups()
+        text = f"{year}-{month:0>2}-{day or 1:0>2}" + (f" {hour:0>2}{rest}" if hour else "")
     with suppress(ValueError):
-        return datetime.fromisoformat(f"{text}-01" if _MONTH_TEXT.fullmatch(text) else text)
+        return datetime.fromisoformat(text)
     raise _bad_time(column, value)
 
 
@@ -94,7 +124,8 @@ def _bad_time(column: RawColumn, value: int) -> PGMError:
         say(
             "bad_time",
             "{place} holds {value!r}, but times are all whole numbers, all pandas periods, or all "
-            "dates written like 2024-01-31. Convert the column, as with pandas.to_datetime.",
+            "dates with the year first, like 2024-01-31. Convert other dates with their format "
+            "stated, as in pandas.to_datetime(column, format='%d/%m/%Y').",
             place=column.place(value),
             column=column.name,
             value=column.text(value),
@@ -129,11 +160,8 @@ def _date_jumps(
         "local": np.diff(local).astype(np.int64),
         "elapsed": elapsed,
     }
-    if known and known not in UNITS:
-        complaint = say("unknown_option", "A step_length cannot be {name!r}.", name=known)
-        raise unknown_name(complaint, known, UNITS)
     for name in [known] if known else UNITS:
-        steps, rest = np.divmod(jumps[UNITS[name].clock], UNITS[name].ticks)
+        steps, rest = np.divmod(jumps[_unit(name).clock], _unit(name).ticks)
         is_whole = (steps[apart] > 0).all() and not rest[apart].any()
         if is_whole and (known or np.median(steps[apart]) < 2):
             return steps, name

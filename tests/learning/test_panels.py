@@ -162,6 +162,43 @@ def test_a_model_keeps_the_length_of_its_step(tmp_path):
         assert caught.value.code == code
 
 
+@pytest.mark.parametrize("freq", ["M", "Q", "Y", "W", "D", "h"])
+def test_periods_give_the_length_of_a_step_as_dates_do(freq):
+    periods = pd.period_range("2024-01-01", periods=5, freq=freq)
+    rows = {"t": periods, "Rain": ["yes", "yes", "no", "no", "no"]}
+    model = pw.fit(RAIN, rows, 1, time="t").model
+    truth = model.filter({"Rain": ["yes", None, None, "no"]})
+    for times in periods[::3], periods[::3].start_time:
+        assert np.array_equal(model.filter({"t": times, "Rain": ["yes", "no"]}, time="t"), truth)
+    other = {"t": pd.period_range("2024", periods=2, freq="min"), "Rain": ["yes", "no"]}
+    refusal("wrong_step_length", other, call=model.filter, time="t")
+    refusal("wrong_step_length", model, other, time="t")
+
+
+def test_fitting_counts_dates_in_the_step_that_a_model_states():
+    monthly = pw.DynamicNet(RAIN).with_notes(step_length="month")
+    rain = ["yes", "yes", "no"]
+    visits = {"t": ["2024-01-01", "2024-04-01", "2024-07-01"], "Rain": rain}
+    fitted = pw.fit(monthly, visits, 1, time="t").model
+    spread = {"Rain": ["yes", None, None, "yes", None, None, "no"]}
+    assert fitted == pw.fit(monthly, spread, 1).model
+    assert fitted.notes.step_length == "month"
+
+
+@pytest.mark.parametrize("form", ["2021/{}/1", "2021年{:02}月", "2021年{}月1日", "2021.{}.01 8:30"])
+def test_dates_with_the_year_first_are_read_as_people_type_them(form):
+    rows = {"t": [form.format(month) for month in (10, 7, 8)], "Rain": ["no", "yes", "yes"]}
+    model = pw.fit(RAIN, rows, 1, time="t").model
+    assert model == pw.fit(RAIN, {"Rain": ["yes", "yes", None, "no"]}, 1).model
+    assert model.notes.step_length == "month"
+
+
+def test_a_node_in_time_that_never_changes_is_pointed_out():
+    panel = PUMPS.sample(6, sequences=20, seed=1)
+    assert "No sequence shows a change in Site." in repr(pw.fit(TEXT, panel, **KEYS))
+    assert "No sequence shows" not in repr(pw.fit(TEXT, panel, static="Site", **KEYS))
+
+
 def test_edges_among_static_nodes_are_found_with_each_sequence_counted_once():
     truth = pw.DynamicNet(
         "Maker -> Site -> Wear; Wear[t-1] -> Wear; Colour",

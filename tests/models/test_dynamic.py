@@ -270,6 +270,18 @@ def test_a_tracker_goes_on_after_pickling():
     assert found == pytest.approx(located().filter(rows)["Rain"][1, "yes"])
 
 
+def test_a_tracker_follows_a_table_and_names_the_step_of_a_bad_row():
+    rows = {"Umbrella": ["yes", None, pw.Likelihood([1, 3])], "Location": [None, "Sahara", None]}
+    truth = located().filter(rows)["Rain"]["yes"]
+    for table in rows, pd.DataFrame(rows):
+        tracker = located().tracker()
+        assert [each["Rain"]["yes"] for each in tracker.follow(table)] == pytest.approx(truth)
+    for row in {"Umbrella": "damp"}, {"month": 3}:
+        with pytest.raises(pw.PGMError, match="at step 3") as caught:
+            tracker.update(row)
+        assert "time=" not in str(caught.value)
+
+
 def test_bad_rows_are_refused(tmp_path):
     ask = located().filter
     for form in (dict, pd.DataFrame):

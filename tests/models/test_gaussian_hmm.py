@@ -64,6 +64,14 @@ def test_hmmlearn_agrees(kind):
             assert_allclose(fitted.tables[name], table, atol=1e-8)
 
 
+def test_variances_are_kept_under_the_name_that_the_constructor_takes():
+    first = model(False)
+    data = first.sample(60, seed=2).drop(columns="state").to_numpy()
+    fitted = first.baum_welch([data], keep="variances").model
+    assert fitted.covariances == first.covariances
+    assert fitted.means != first.means
+
+
 @pytest.mark.parametrize("keep", [(), "means"])
 @pytest.mark.parametrize("full", [False, True])
 def test_a_fit_with_gaps_ends_on_a_peak(full, keep):

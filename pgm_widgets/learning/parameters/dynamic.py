@@ -100,7 +100,8 @@ def prepared_panel(
     else:
         names = list(model.variables)
         nodes = with_hidden(network_of({name: [] for name in names}, model.domain), model.hidden)
-    table, layout = read_panel(data, sequence, time, weights)
+    unit = model.notes.step_length if isinstance(model, DynamicNet) else ""
+    table, layout = read_panel(data, sequence, time, weights, unit)
     _check_columns(names, table, layout, time is not None)
     if isinstance(prior, Mapping):
         prior = {key[0] if isinstance(key, tuple) else key: each for key, each in prior.items()}

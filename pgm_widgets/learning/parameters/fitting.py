@@ -228,7 +228,7 @@ def fit(
         model, panel, read = prepared_panel(
             model, data, sequence, time, static, weights, hidden, prior
         )
-        rows, remarks = panel.data, panel.layout.remarks()
+        rows, remarks = panel.data, panel.remarks(model.static)
     else:
         model, rows = prepared(model, data, weights, hidden, prior, numeric)
         read = rows

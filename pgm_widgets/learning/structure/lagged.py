@@ -155,7 +155,7 @@ class Windows:
         scores = learned.scorer.family_scores(learned.graph)
         given = sum(scores.values()) - sum(scores[name] for name in self.in_time)
         nodes = dict.fromkeys([*self.panel.data.variables, *(edge[0] for edge in learned.edges)])
-        remarks = [*self.panel.layout.remarks(), *learned.remarks]
+        remarks = [*self.panel.remarks(self.static), *learned.remarks]
         changed: dict[str, Any] = {
             "graph": MixedGraph(nodes, learned.edges),
             "moves": tuple(move._replace(score=move.score - given) for move in learned.moves),

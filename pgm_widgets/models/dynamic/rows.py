@@ -86,6 +86,19 @@ def read_rows(model: Template, rows: StepRows | None, time: str | None = None) -
     return CodedRows(findings_of(model, codes, soft), index, time)
 
 
+def read_step(model: Template, row: Row | None, step: int) -> CodedRows:
+    """One row that comes alone, so that an error names its step."""
+    try:
+        for name, cell in _keyed(row).items():
+            variable = model.domain[name]
+            if not _is_gap(cell):
+                check_finding(variable, cell)
+    except PGMError as error:
+        error.args = (error.sentence.then(tr("That is at step {step:,}.", step=step)),)
+        raise
+    return read_rows(model, [row])
+
+
 def findings_of(
     model: Template, codes: Draws, soft: Mapping[int, Floats] | None = None
 ) -> Findings:
@@ -302,7 +315,7 @@ def step_numbers(times: Sequence[Any], column: str, unit: str) -> tuple[Ints, An
         return np.arange(0), range(0)
     are_dates = all(isinstance(time, str | date | np.datetime64) for time in times)
     dated = step_reader().date_steps(times, column, unit) if are_dates else None
-    numbers, index = dated or _counted_steps(times, column)
+    numbers, index = dated or _counted_steps(times, column, unit)
     order = numbers.argsort(kind="stable")
     for at in np.flatnonzero(np.diff(numbers[order]) == 0)[:1]:
         raise PGMError(
@@ -331,7 +344,7 @@ def check_not_dates(numbers: Ints, jumps: Ints, column: str) -> None:
         )
 
 
-def _counted_steps(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
+def _counted_steps(times: Sequence[Any], column: str, unit: str) -> tuple[Ints, Any]:
     pandas = sys.modules.get("pandas")
     freq = times[0].freq if pandas and isinstance(times[0], pandas.Period) else None
 
@@ -356,6 +369,8 @@ def _counted_steps(times: Sequence[Any], column: str) -> tuple[Ints, Any]:
     numbers = np.array([number(row, time) for row, time in enumerate(times)])
     if freq is None:
         check_not_dates(numbers, np.diff(np.sort(numbers)), column)
+    else:
+        step_reader().period_unit(times[0].freqstr, column, unit)
     low, high = int(numbers.min()), int(numbers.max())
     check_held(high - low + 1, 1)
     if pandas and freq is not None:

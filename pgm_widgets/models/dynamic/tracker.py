@@ -1,6 +1,6 @@
 """Filtering one row at a time, in the same memory however many rows have passed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ...core.checks import as_count
 from ...core.errors import PGMError
@@ -10,7 +10,16 @@ from ...inference.dynamic.findings import GAP
 from ...inference.dynamic.passes import Progress
 from .compiled import Compiled
 from .results import Timeline
-from .rows import Row, listed_findings, no_findings, read_rows, static_changes
+from .rows import (
+    CodedRows,
+    Row,
+    StepRows,
+    listed_findings,
+    no_findings,
+    read_rows,
+    read_step,
+    static_changes,
+)
 from .template import Template
 
 
@@ -41,7 +50,7 @@ class Tracker:
             row: The step's findings by node, or None where nothing was seen. A finding on a static
                 node comes in the first row, and later rows may repeat it.
         """
-        model, series = self._model, read_rows(self._model, [row])
+        model, series = self._model, read_step(self._model, row, self.steps)
         opening = self._opening if self.steps else series.findings
         if self.steps and model.static:
             known = {name: finding for name, _, finding in listed_findings(model.domain, opening)}
@@ -67,13 +76,21 @@ class Tracker:
         if finding != known:
             raise static_changes(name, 0, self.steps)
 
-    def follow(self, rows: Iterable[Row | None]) -> Iterator[Marginals]:
+    def follow(self, rows: StepRows) -> Iterator[Marginals]:
         """`update` for each row, read only when its answer is asked for.
 
         Args:
-            rows: Any iterable of dicts, which may be endless.
+            rows: Any iterable of dicts, which may be endless, or a table as `filter` takes it.
         """
-        return map(self.update, rows)
+        if isinstance(rows, Iterable) and not (
+            isinstance(rows, str | Mapping | CodedRows) or hasattr(rows, "columns")
+        ):
+            return map(self.update, rows)
+        table = read_rows(self._model, rows)
+        listed: list[dict[str, object]] = [{} for _ in table.index]
+        for name, step, finding in listed_findings(self._model.domain, table.findings):
+            listed[step][name] = finding
+        return map(self.update, listed)
 
     def forecast(self, steps: int) -> Timeline:
         """Every node's distribution at each of the next steps. The tracker does not move.

@@ -15,7 +15,7 @@ from ...core.checks import as_count, as_generator, as_numbers
 from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_n
 from ...core.table import Table
-from ...core.variable import Variable
+from ...core.variable import Variable, as_labels
 from ...inference.chains.chain import Chain, bounds_of
 from ..conditional import as_conditional, by_label
 from .baum_welch import EMSettings, HMMFit
@@ -177,7 +177,7 @@ class GaussianHMM(HiddenMarkovModel):
         Args:
             sequences: A list of sequences.
             keep: The tables that stay as they are: any of "start", "transition", "means" and
-                "covariances".
+                "covariances" or "variances".
             min_variance: The floor under each state's variance: one number, or one for each
                 dimension. By default it is a millionth of the data's variance.
             restarts: How many more runs to make.
@@ -187,6 +187,7 @@ class GaussianHMM(HiddenMarkovModel):
         """
         data, reading = self._measure(self._batch(sequences))
         observed = int(data.seen.sum())
+        keep = ["covariances" if name == "variances" else name for name in as_labels(keep)]
         settings = EMSettings.of(
             self.table_names, observed, keep, 0, restarts, max_iterations, tolerance, seed
         )
