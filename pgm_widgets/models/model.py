@@ -532,7 +532,7 @@ class Model(CaseMethods):
         if "columns" in notes:
             columns = notes["columns"].items()
             notes["columns"] = {self._domain[n].name: DataColumn.of(c) for n, c in columns}
-        for key in notes.keys() & {"title", "comment", "step_length"}:
+        for key in notes.keys() & {"title", "comment", "step_length", "searched"}:
             notes[key] = str(notes[key])
         model = copy(self)
         model._notes = replace(self._notes, **notes)

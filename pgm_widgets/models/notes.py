@@ -85,6 +85,7 @@ class Notes:
         roles: A variable's roles: hidden, selected, adjusted, exposure or outcome.
         columns: The column of the data that a variable stands for, in an editor with data.
         step_length: For a DynamicNet, the unit by which dates become steps, such as "day".
+        searched: The method of `learn_structure` that chose the graph, if one did.
     """
 
     title: str = ""
@@ -95,6 +96,7 @@ class Notes:
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     columns: Mapping[str, DataColumn] = field(default_factory=dict)
     step_length: str = ""
+    searched: str = ""
 
     def __post_init__(self) -> None:
         # Edited models share their notes, so nobody may change them in place.

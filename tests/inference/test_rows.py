@@ -71,6 +71,12 @@ def test_evidence_that_first_buries_a_state_and_then_revives_it():
     assert answers.log_totals(model.engine, codes) == pytest.approx(600 * math.log(0.999 * 0.001))
 
 
+def test_a_potential_that_spans_more_than_a_float_rules_nothing_out():
+    model = pw.MarkovNet({("A", "B"): [[1e200, 1e200], [1e-200, 3e-200]]})
+    logs = model.log_likelihood_all({"A": ["no"]})
+    assert logs[0] == pytest.approx(math.log(2) - 400 * math.log(10))
+
+
 def test_a_public_network_agrees_with_single_queries():
     model = pw.load(shared("networks/insurance.bif.gz"))
     cases = model.sample(30, seed=0)

@@ -142,23 +142,85 @@ def test_a_model_that_has_learned_noise_by_heart_is_found_out():
     assert pw.validate(model, cases, "T").accuracy > 0.75
     result = pw.cross_validate(model, cases, "T", 4)
     assert result.accuracy < 0.45
-    assert "graph_kept" in [remark.code for remark in result.remarks]
+    for leak in ({"prior": model, "ess": 100}, {"keep": "T"}, {"start": "model"}):
+        with pytest.raises(pw.PGMError, match=f"{next(iter(leak))}= .*learned_elsewhere=True"):
+            pw.cross_validate(model, cases, "T", 4, **leak)
+    assert pw.cross_validate(model, cases, "T", 4, keep="T", learned_elsewhere=True).accuracy > 0.75
+
+
+def test_a_graph_that_noise_chose_is_searched_for_again_or_refused(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).integers(2, size=(60, 60))).add_prefix("V")
+    found = pw.learn_structure(noise, "hc", "aic", max_parents=3)
+    pw.save(found.model, tmp_path / "found.json")
+    for model in (found.model, pw.fit(found.model, noise).model, pw.load(tmp_path / "found.json")):
+        with pytest.raises(pw.PGMError, match="A search chose"):
+            pw.cross_validate(model, noise, "V0", 3)
+    kept = pw.cross_validate(found.model, noise, "V0", 3, learned_elsewhere=True)
+    again = pw.cross_validate(found, noise, "V0", 3)
+    assert again.auc < 0.6 < 0.8 < kept.auc
+    by_hand = pw.learn_structure(noise[again.folds != 0], "hc", "aic", max_parents=3)
+    assert again.models[0] == by_hand.model
+
+
+LEARNERS = {
+    "fitted": lambda cases: (pw.fit("X <- Kind -> Y; Kind -> Z", cases).model, cases),
+    "read": lambda cases: ("X <- Kind -> Y", pw.read_table(cases, bins={"X": 5})),
+    "searched": lambda cases: (pw.learn_structure(cases, required="Z -> X"), cases),
+}
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+def test_bins_that_the_cases_chose_beforehand_are_cut_again(kind):
+    cases, folds = measurements(), np.arange(90) % 3
+    changed = cases.copy()
+    changed.loc[folds == 0, "X"] += 5
+    one, other = (pw.cross_validate(*LEARNERS[kind](c), "Kind", folds) for c in (cases, changed))
+    assert one.models[0] == other.models[0]
+    assert len(one.models[0].states("X")) == (5 if kind == "read" else 3)
+    assert kind != "searched" or ("Z", "X") in one.models[0].edges
+
+
+def test_cuts_that_the_user_stated_stay():
+    cases = measurements()
+    data = pw.read_table(cases, bins={"X": [0.123], "Y": [1]})
+    for model, table in ("X -> Y", data), (pw.fit("X -> Y", data).model, cases):
+        assert pw.cross_validate(model, table, "Y", 2).models[0].domain["X"].cuts == (0.123,)
+    with pytest.raises(pw.PGMError, match=r"bins=\{'Y': \["):
+        pw.cross_validate("X -> Y", cases, "Y", 2)
+    assert len(pw.cross_validate("X -> Y", cases, "Y", 2, bins={"Y": [1]}).states) == 2
+
+
+@pytest.mark.parametrize("graph", ["Kind -> Z", "Kind -> z"])
+def test_a_state_that_only_held_out_rows_have_is_a_gap_to_their_fold(graph):
+    cases = measurements(30)[["Kind", "Z"]]
+    cases.loc[0, "Z"] = -7
+    result = pw.cross_validate(graph, cases, "Kind", np.arange(30) % 3)
+    by_hand = pw.fit(graph, cases[result.folds != 0], 1).model
+    assert result.models[0] == by_hand
+    assert result.predictions[0] == pytest.approx(by_hand.query("Kind").values)
+    assert result.predictions[3] == pytest.approx(by_hand.predict(cases[3:4], "Kind").values[0])
 
 
 def test_counted_rows_are_shared_among_folds():
     counts = {"A": ["yes", "yes", "no", "no"], "B": ["yes", "no"] * 2, "n": [90, 10, 20, 80]}
     result = pw.cross_validate("A -> B", counts, "B", 5, weights="n")
     assert (result.weights.sum(), result.accuracy) == (200, 0.85)
+    counts["B"][0] = None
+    text = repr(pw.cross_validate("A -> B", counts, "B", 5, weights="n"))
+    assert "total weight 110," in text
+    assert "1 row has no B" in text
 
 
 def test_folds_that_cannot_be_made():
     cases = measurements(12)
+    cases.loc[11, "Kind"] = None
     for model, folds, complaint in [
         ("naive", 13, "more folds"),
         ("naive", 1, "folds"),
         ("naive", [0, 1], "a label for each"),
+        ("naive", cases["Kind"].isna(), "Every row that has Kind"),
         ("naiv", 2, "Did you mean 'naive'"),
-        (pw.learn_structure(cases), 2, "fitted afresh"),
+        (pw.fit("X -> Kind", cases), 2, "fitted afresh"),
     ]:
         with pytest.raises(pw.PGMError, match=complaint):
             pw.cross_validate(model, cases, "Kind", folds)

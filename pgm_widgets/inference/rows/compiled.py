@@ -76,7 +76,14 @@ def eliminated(factors: FactorGraph, codes: Ints, target: int | None) -> tuple[F
     np.concatenate([[], *cells], out=memory[:-MOST_MESSAGE_CELLS])
     rows = codes.shape[1]
     beliefs = np.zeros((rows, 0 if target is None else factors.sizes[target]))
-    totals = np.empty(rows)
+    totals = np.full(rows, math.nan)
+    # Scaling can take a potential's small cells to zero, which would rule their rows out.
+    if any(
+        ((t > 0) & (t < _TINY * peak)).any()
+        for t, peak in zip(factors.tables, peaks, strict=True)
+        if peak > 1
+    ):
+        return beliefs, totals
     network = _network(factors, target)
     reorders = len(memory) - MOST_MESSAGE_CELLS > _LARGE_TABLE * len(cells)
     codes = np.ascontiguousarray(codes, np.int32)

@@ -1,6 +1,6 @@
 """A learned graph, with what is needed to judge it: its moves, and its doubtful directions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,7 @@ class Learned(Tabular):
         moves: The edits that lead from `start` to `graph`.
         interrupted: Whether this is only the best graph so far.
         prior: The pseudo-count with which `model` is fitted.
+        options: The arguments with which `learn_structure` repeats the search on other rows.
         remarks: What the data and the method leave open.
         like: The starting model, whose notes the learned one keeps.
     """
@@ -49,6 +50,7 @@ class Learned(Tabular):
     moves: tuple[Move, ...]
     interrupted: bool
     prior: float
+    options: Mapping[str, Any]
     remarks: tuple[str, ...] = ()
     like: BayesNet | None = None
 
@@ -83,7 +85,7 @@ class Learned(Tabular):
         if self.like is not None:
             # Every variable has a column here, so none is hidden.
             network = network.with_notes(**vars(self.like.notes)).with_roles(hidden=())
-        return fit(network, self.data, self.prior)
+        return fit(network.with_notes(searched=self.options["method"]), self.data, self.prior)
 
     @property
     def model(self) -> BayesNet:

@@ -25,6 +25,7 @@ from ...models.model import Model
 from ..cases.jobs import each_of
 from ..cases.matching import Cases, as_table, check_answers_cases, check_remedy, index_of, matched
 from ..cases.scoring import posteriors
+from ..structure.learned import Learned
 from .recipes import Learner, Recipe, recipe_for
 from .results import Validation
 from .scoring import nothing_to_score, prior_of, truth_of, verdict
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 
 def cross_validate(
-    model: Model | Structure | Learner,
+    model: Model | Learned | Structure | Learner,
     cases: TableSource,
     target: Label,
     folds: int | Iterable[Hashable] = 10,
@@ -42,6 +43,7 @@ def cross_validate(
     bins: Bins | Mapping[str, Bins] | None = None,
     numeric: Numeric = "bins",
     weights: Weights = None,
+    learned_elsewhere: bool = False,
     impossible: Remedy = "error",
     unseen: Remedy = "error",
     seed: Seed = 0,
@@ -51,19 +53,21 @@ def cross_validate(
     """Score each row by a model that was fitted to the other folds, as `validate` would.
 
     Args:
-        model: What to fit in each fold. A network keeps its graph and its states, and gets new
-            tables. Graph text gets new bins too. "learned", "naive", or a method of
-            `learn_structure` such as "tan", gets a new graph as well. A function takes the
-            training rows as a frame, and returns a network.
+        model: What to fit in each fold. A network or graph text keeps its graph, and gets new
+            tables, and new bins where these cases chose them. What `learn_structure` returned,
+            "learned", "naive", or a method such as "tan", gets a new graph as well. A function
+            takes the training rows as a frame, and returns a network.
         cases: Whatever `read_table` takes. Rows that lack the target help to fit, unscored.
         target: The variable to predict.
         folds: How many folds to draw, each with about the same share of each state. Or a label
             for each row, such as its hospital: rows with one label are held out together.
         bins: How numbers are cut, as in `read_table`. Cuts that were not listed are found in each
-            fold, except the target's.
+            fold. The target's must be listed.
         numeric: What becomes of columns of measurements, as in `fit`.
         weights: A column's name, or a number for each row. Whole numbers count cases, which are
             shared out among the folds that are drawn.
+        learned_elsewhere: Whether the network, and any that is the prior, has seen only other
+            cases. Then every fold may keep its searched graph, its bins and its fitted tables.
         impossible: With "gap", a row whose evidence is impossible is left out, and is no "error".
         unseen: What a value that a model lacks is: an "error", or a "gap" with a warning.
         seed: Fixes the folds.
@@ -82,12 +86,23 @@ def cross_validate(
     """
     check_remedy("impossible", impossible)
     cases = as_table(cases)
-    recipe = recipe_for(model, cases, as_label(target), weights, unseen, bins, numeric, options)
+    recipe = recipe_for(
+        model, cases, as_label(target), weights, unseen, bins, numeric, learned_elsewhere, options
+    )
     data, index, variable = recipe.data, index_of(cases, len(recipe.data)), recipe.target
     truth = truth_of(data, variable)
     if np.isnan(truth).all():
         raise nothing_to_score(variable.name)
     rows, fold_of, row_weights = _dealt(folds, truth, variable, data.row_weights, index, seed)
+    if len(np.unique(fold_of[~np.isnan(truth[rows]) & (row_weights > 0)])) < 2:
+        raise PGMError(
+            say(
+                "bad_folds",
+                "Every row that has {target} is in the same fold, so the other folds cannot "
+                "teach a model to predict it.",
+                target=variable.name,
+            )
+        )
     splits = [
         _Split(rows[fold_of != number], row_weights[fold_of != number], rows[fold_of == number])
         for number in range(fold_of.max() + 1)
@@ -100,12 +115,13 @@ def cross_validate(
         is_impossible = np.zeros(len(data), bool)
         is_impossible[rows[own]] = np.isnan(fold.predictions[:, 0])
         if impossible == "error" and is_impossible.any():
-            evidence = _evidence(fold.model, data, variable.name, "gap")
+            every_row = recipe.held_out(np.arange(len(data)), splits[number].training)
+            evidence = _evidence(fold.model, every_row, variable.name, "gap")
             Cases(fold.model, evidence, index, data).check_possible(is_impossible, impossible)
     remarks = dict.fromkeys([*recipe.remarks, *(line for fold in found for line in fold.remarks)])
     models = [fold.model for fold in found]
     arrays = truth[rows], predictions, prior, row_weights
-    return verdict(variable, index[rows], *arrays, list(remarks), fold_of, models)
+    return verdict(variable, index[rows], *arrays, list(remarks), fold_of, models, rows)
 
 
 def _dealt(
@@ -187,12 +203,18 @@ def _held_out(recipe: Recipe, unseen: Remedy, split: _Split) -> _Fold:
         remarks.append(say("not_converged", "Fitting had not converged in every fold."))
     if getattr(learned, "interrupted", False) or getattr(learned, "ending", "") == "interrupted":
         raise KeyboardInterrupt  # Learners keep their work so far, but scores would mislead.
-    held = recipe.data.take(split.held)
+    remarks += [line for line in getattr(learned, "remarks", ()) if _is_about_rules(line)]
+    held = recipe.held_out(split.held, split.training)
     cases = Cases(model, _evidence(model, held, target, unseen), pd.RangeIndex(len(held)), held)
     (predictions,), _ = posteriors(cases, [target], "gap", 1)
     both = np.vstack([predictions, prior_of(model, target)])
     both = _in_states(both, model.domain[target], recipe.target)
     return _Fold(model.uncompiled(), both[:-1], both[-1], remarks)
+
+
+def _is_about_rules(remark: str) -> bool:
+    """Whether a remark says that the fold's model has lost a rule of the user's network."""
+    return getattr(remark, "code", "") == "rule_replaced"
 
 
 def _in_states(predictions: Floats, own: Variable, target: Variable) -> Floats:

@@ -1,12 +1,13 @@
 """What `cross_validate` fits in each fold, and the rows that it fits it to.
 
-A fold's learner gets a data set from which the held-out rows have been cut, cells and all. Only
-the lists of states come from the whole table, with the target's bins, since those are the question.
+A fold's learner gets a data set from which the held-out rows have been cut, cells and all. What
+the whole table chose is chosen again, or else refused. Only the target's states are common to all
+folds, since those are the question.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
@@ -27,9 +28,12 @@ from ...models.cases import Remedy
 from ...models.model import Model
 from ..cases.filling import frame_of
 from ..cases.matching import check_answers_cases, matched
-from ..parameters.fitting import fit
-from ..parameters.preparation import network_like
+from ..parameters.fitting import Fit, fit
+from ..parameters.preparation import network_like, network_of
+from ..structure.lagged import LearnedInTime
+from ..structure.learned import Learned
 from ..structure.learners import MethodName, learn_structure
+from .coding import bins_from_cases, recoded, states_from_cases, without_new_states
 from .scoring import column_of
 
 if TYPE_CHECKING:
@@ -45,7 +49,8 @@ METHODS = ("learned", "naive", *get_args(MethodName))
 class Recipe:
     """How to fit a fold. `learn` gets rows of the `frame` if there is one, and else of `data`.
 
-    `bins` says how many bins to cut each of some columns into, from the training rows.
+    `bins` says how many bins to cut each of some columns into, from the training rows. The
+    `listed` variables have only the states that those rows show.
     """
 
     data: Dataset
@@ -54,32 +59,31 @@ class Recipe:
     bins: Mapping[str, int]
     remarks: tuple[str, ...] = ()
     frame: pd.DataFrame | None = None
+    listed: tuple[str, ...] = ()
 
     def training(self, rows: Ints, weights: Floats) -> Dataset | pd.DataFrame:
-        """These rows with these weights, in bins of their own."""
+        """These rows with these weights, in bins and states of their own."""
         if self.frame is not None:
             return self.frame.iloc[rows]
         data = self.data.take(rows)
         if data.weights is not None:
             data = replace(data, weights=weights)
-        if not self.bins:
-            return data
-        columns, raws = data.columns(), {raw.name: raw for raw in data.sources()}
-        for at, (variable, _, _, origin, _) in enumerate(columns):
-            if count := self.bins.get(variable.name):
-                column = own_column(raws[variable.name], count, data.weights, asked=True)
-                columns[at] = column._replace(origin=origin)
-        return data.with_columns(columns)
+        return recoded(data, self.bins, self.listed) if self.bins or self.listed else data
+
+    def held_out(self, rows: Ints, training: Ints) -> Dataset:
+        """These rows, with a gap for each state that the fold's model has not met."""
+        return without_new_states(self.data, self.listed, training).take(rows)
 
 
 def recipe_for(
-    model: Model | Structure | Learner,
+    model: Model | Learned | Structure | Learner,
     cases: TableSource,
     target: str,
     weights: Weights,
     unseen: Remedy,
     bins: Bins | Mapping[str, Bins] | None,
     numeric: Numeric,
+    learned_elsewhere: bool,
     options: dict[str, Any],
 ) -> Recipe:
     """`cross_validate` explains the arguments."""
@@ -94,6 +98,18 @@ def recipe_for(
                 )
             )
         return _function_recipe(model, frame_of(cases, source), source, target)
+    if isinstance(model, Learned):
+        if options or bins is not None or numeric != "bins" or learned_elsewhere:
+            raise PGMError(
+                say(
+                    "conflicting_arguments",
+                    "A search is repeated with its own bins and options. For others, give a "
+                    "method such as 'learned'. To keep its graph, give its .model.",
+                )
+            )
+        return _search_recipe(model, source, target, unseen)
+    if not learned_elsewhere:
+        _check_nothing_is_learned(model, options)
     if "prior" not in options and "ess" not in options:
         options = {**options, "prior": 1.0}
     if isinstance(model, str | list | tuple):
@@ -105,7 +121,100 @@ def recipe_for(
                 say("bad_prior", "A network can be the prior only where the graph is given.")
             )
         model = network_like(BayesNet(model), expert)
-    return _model_recipe(model, source, target, unseen, bins, numeric, options)
+    recipe = _model_recipe(model, source, target, unseen, bins, numeric, options)
+    if isinstance(model, BayesNet) and not learned_elsewhere:
+        return _recut(recipe, _open_bins(model, recipe.data, options), ())
+    return _recut(recipe, {}, ())
+
+
+def _check_nothing_is_learned(model: object, options: Mapping[str, Any]) -> None:
+    """Refuse what data have chosen, where it would reach every fold unchanged."""
+    if isinstance(model, Model) and model.notes.searched:
+        raise PGMError(
+            say(
+                "learned_from_data",
+                "A search chose this network's graph. If it saw these cases, the scores would be "
+                "too good. To search again in each fold, give what learn_structure returned, or "
+                "'learned'. If it saw only other cases, give learned_elsewhere=True.",
+            )
+        )
+    sources = {name: options.get(name) for name in ("prior", "start")}
+    if isinstance(model, BayesNet):
+        sources["start"] = model if options.get("start") == "model" else None
+        kept = model.names(options.get("keep", ()))
+        sources["keep"] = model if any(model.family(name).fitted for name in kept) else None
+    for argument, source in sources.items():
+        if isinstance(source, Learned) or (
+            isinstance(source, BayesNet) and any(family.fitted for family in source.families)
+        ):
+            raise PGMError(
+                say(
+                    "learned_from_data",
+                    "{argument}= gives every fold something that was learned from data. If that "
+                    "saw these cases, the scores would be too good. If it saw only other cases, "
+                    "give learned_elsewhere=True.",
+                    argument=argument,
+                )
+            )
+
+
+def _open_bins(model: BayesNet, data: Dataset, options: Mapping[str, Any]) -> dict[str, int]:
+    """A network's bins that these cases chose, and for which the user has stated no numbers."""
+    prior = options.get("prior")
+    stated = {*model.names(options.get("keep", ())), *_tables_in(prior, model.variables)}
+    fixed = {n for f in model.families if f.name in stated for n in (f.name, *f.parent_names)}
+    return {
+        name: count
+        for name, count in bins_from_cases(data).items()
+        if name not in fixed and (model.family(name).fitted or model.family(name).is_unfilled)
+    }
+
+
+def _tables_in(prior: object, names: Sequence[str]) -> Collection[str]:
+    """The variables whose prior depends on their states."""
+    if isinstance(prior, Mapping):
+        return match_names(names, map(str, prior))
+    return names if isinstance(prior, BayesNet) else ()
+
+
+def _recut(recipe: Recipe, bins: Mapping[str, int], listed: Sequence[str]) -> Recipe:
+    """The recipe with these bins and states found in each fold, and with the reader's remarks."""
+    data = recipe.data
+    target = match_names([recipe.target.name], data.variables).values()
+    bins = {name: count for name, count in bins.items() if name not in target}
+    notes = {name: note for name, note in data.notes.items() if name not in bins}
+    remarks = [*recipe.remarks, *reading_lines(replace(data, notes=notes))]
+    if bins:
+        remarks.append(
+            say(
+                "bins_by_fold",
+                "The numbers in {columns:and} were cut into bins in each fold.",
+                columns=list(bins),
+            )
+        )
+    listed = tuple(name for name in listed if name not in target)
+    return replace(recipe, bins=bins, listed=listed, remarks=tuple(remarks))
+
+
+def _search_recipe(found: Learned, source: Dataset, target: str, unseen: Remedy) -> Recipe:
+    if isinstance(found, LearnedInTime):
+        check_answers_cases(found.model)
+    domain, origins = found.data.domain, found.data.origins
+    variable = domain[target]
+    column_of(source, variable.name)
+    check_rows_are_cases(source, domain.names)
+    data = matched(network_of({name: [] for name in domain.names}, domain), source, (), unseen)
+    data, remarks = replace(data, origins=origins), []
+    if found.moves and found.start.arcs != found.options["required"]:
+        remarks.append(
+            say(
+                "start_dropped",
+                "Each fold's search began afresh, since these cases may have chosen the start.",
+            )
+        )
+    learn = partial(learn_structure, **found.options)
+    recipe = Recipe(data, variable, learn, {}, tuple(remarks))
+    return _recut(recipe, _bin_counts(found.data, None), states_from_cases(data))
 
 
 def _is_method(graph: Structure) -> bool:
@@ -125,8 +234,9 @@ def _model_recipe(
         raise PGMError(
             say(
                 "wrong_model",
-                "A {type} cannot be fitted afresh in each fold. Give a network, graph text, a "
-                "method such as 'learned' with its options, or a function of the training rows.",
+                "A {type} cannot be fitted afresh in each fold. Give a network, graph text, what "
+                "learn_structure returned, a method such as 'learned', or a function of the "
+                "training rows.",
                 type=type(model).__name__,
             )
         )
@@ -149,20 +259,23 @@ def _model_recipe(
     check_rows_are_cases(source, model.variables)
     data = matched(model, source, hidden, unseen)
     options = {**options, "hidden": data.hidden, "numeric": numeric}
-    remarks = reading_lines(data)
-    if isinstance(model, BayesNet) and any(family.fitted for family in model.families):
-        if data.hidden:
-            # Tables that have seen the held-out rows must not be where EM starts.
-            options.setdefault("start", "random")
-        remarks.append(
-            say(
-                "graph_kept",
-                "Every fold kept this network's graph and bins. If these cases chose them, the "
-                "scores are too good: give 'learned' or graph text in its place.",
-            )
-        )
-    learn = partial(fit, cast(BayesNet, model), **options)
-    return Recipe(replace(data, raw=()), variable, learn, {}, tuple(remarks))
+    return Recipe(data, variable, partial(_refitted, model, options), {})
+
+
+def _refitted(model: Model, options: Mapping[str, Any], rows: Dataset) -> Fit:
+    """Fit the network in the rows' own bins."""
+    recut = {v.name for v in rows.domain if v != model.domain[v.name]}
+    if recut and isinstance(model, BayesNet):
+        blank = network_of(model.graph.parents, rows.domain)
+        model = BayesNet.from_families(
+            blank.family(f.name) if recut.intersection([f.name, *f.parent_names]) else f
+            for f in model.families
+        ).with_notes(**model.notes.to_dict())
+    if rows.hidden and isinstance(model, BayesNet) and any(f.fitted for f in model.families):
+        # Tables that have seen the held-out rows must not be where EM starts.
+        options = {"start": "random", **options}
+    # Without their cells, the columns that the network lacks cannot be taken for its own.
+    return fit(cast(BayesNet, model), replace(rows, raw=()), **options)
 
 
 def _graph_recipe(
@@ -184,7 +297,8 @@ def _graph_recipe(
     column, data = column_of(source, target), source
     check_rows_are_cases(source, nodes)
     if not source.variables or bins is not None:
-        data = read_table(source, columns=columns, bins=DEFAULT_BINS if bins is None else bins)
+        bins = DEFAULT_BINS if bins is None else bins
+        data = read_table(source, columns=columns, bins=bins)
     data = with_numbers(data, numeric)
     if column in data.left_out:
         raise PGMError(data.left_out[column])
@@ -196,25 +310,27 @@ def _graph_recipe(
         chosen: dict[str, Any] = {} if graph == "learned" else {"method": graph}
         chosen |= {"target": column} if graph == "tan" else {}
         learn, target = partial(learn_structure, **chosen, **options), column
-    counts = {name: count for name, count in _bin_counts(data, bins).items() if name != column}
-    recut = replace(data, notes={n: note for n, note in data.notes.items() if n not in counts})
-    remarks = reading_lines(recut)
-    if counts:
-        remarks.append(
+    counts = _bin_counts(data, bins)
+    if column in counts and bins is not None:
+        raise PGMError(
             say(
-                "bins_by_fold",
-                "The numbers in {columns:and} were cut into bins in each fold.",
-                columns=list(counts),
+                "target_bins",
+                "{target} holds numbers, and its bins must not depend on the held-out rows. State "
+                "the cuts, as in bins={{{target!r}: {cuts}}}, or give numeric='gaussian'.",
+                target=column,
+                cuts=repr([float(cut) for cut in data.domain[column].cuts or ()]),
             )
         )
-    return Recipe(data, replace(data.domain[column], name=target), learn, counts, tuple(remarks))
+    recipe = Recipe(data, replace(data.domain[column], name=target), learn, {})
+    has_tables = isinstance(options.get("prior"), Mapping)
+    return _recut(recipe, counts, () if has_tables else states_from_cases(data))
 
 
 def _bin_counts(data: Dataset, bins: Bins | Mapping[str, Bins] | None) -> dict[str, int]:
     """How many bins each column is to have, where the data and not the user chose the cuts."""
     binned = [name for name, origin in data.origins.items() if origin == "binned"]
     if bins is None:
-        return {name: len(data.domain[name]) for name in binned}
+        return {name: len(data.domain[name]) for name in binned} | bins_from_cases(data)
     if not isinstance(bins, Mapping):
         return dict.fromkeys(binned, int(bins)) if isinstance(bins, Integral) else {}
     asked = {str(name): int(count) for name, count in bins.items() if isinstance(count, Integral)}

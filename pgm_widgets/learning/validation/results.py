@@ -62,6 +62,15 @@ class Verdict(Tabular):
                 count,
                 target=name,
             )
+        elif (self.weights != 1).any():
+            # Folds share out a row's cases, so the arrays may be longer than the table.
+            head = tr(
+                "Predicting {target} in rows of total weight {weight:,.10g}, by {folds:,}-fold "
+                "cross-validation",
+                weight=self.weights.sum(),
+                target=name,
+                folds=len(self.models),
+            )
         else:
             head = tr(
                 "Predicting {target} in {count:,} rows, by {folds:,}-fold cross-validation",

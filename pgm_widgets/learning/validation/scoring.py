@@ -107,14 +107,19 @@ def verdict(
     remarks: Sequence[str],
     folds: Ints | None = None,
     models: Sequence[Model] = (),
+    sources: Ints | None = None,
 ) -> Validation:
-    """The result for the rows that can be scored, with remarks on the others."""
+    """The result for the rows that can be scored, with remarks on the others.
+
+    Where folds share a row's cases, `sources` has each share's row in the table.
+    """
+    sources = np.arange(len(truth)) if sources is None else sources
     name, is_known = variable.name, ~np.isnan(truth)
     is_impossible = is_known & np.isnan(predictions[:, 0])
     if not len(rows := np.flatnonzero(is_known & ~is_impossible & (weights > 0))):
         raise nothing_to_score(name)
     own = []
-    if count := int(np.count_nonzero(~is_known)):
+    if count := len(np.unique(sources[~is_known])):
         own.append(
             say_n(
                 "rows_without_target",
@@ -124,7 +129,7 @@ def verdict(
                 target=name,
             )
         )
-    if count := int(np.count_nonzero(is_impossible)):
+    if count := len(np.unique(sources[is_impossible])):
         own.append(
             say_n(
                 "impossible_rows",

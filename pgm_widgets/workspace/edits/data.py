@@ -133,7 +133,8 @@ def search(document: Document) -> Document:
         )
         return document
     document = _with_column_edges(document, found.edges)
-    learned, places, layout = document.model, model.notes.positions, link.layout
+    learned = document.model.with_notes(searched=found.options["method"])
+    places, layout = model.notes.positions, link.layout
     if layout.issuperset(places.values()) or places == arrange(model):
         learned = learned.with_notes(positions=arrange(learned))
         layout = frozenset(learned.notes.positions.values())
