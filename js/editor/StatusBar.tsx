@@ -6,6 +6,7 @@ import { KernelStatus } from "../shared/Status";
 import { EvidenceProbability, ExpectedUtility, FindingChip } from "../workspace/FindingList";
 import { describeFinding } from "../workspace/findings";
 import { SaveState } from "../workspace/Saving";
+import { stepTitle } from "../workspace/time/steps";
 import { fillNext, openTable, toggleSource } from "./actions";
 import { useEditor } from "./state";
 
@@ -24,7 +25,7 @@ export function StatusBar() {
   return (
     <div class="pgmw-status pgmw-row">
       {kind === "dynamic_net" && nodes.length > 0 && (
-        <b>{t("Step {first}", { first: time?.step ?? 0 })}</b>
+        <b>{stepTitle(store.timeline.value, time?.step ?? 0)}</b>
       )}
       {findings.length > MOST_CHIPS ? (
         <Chip

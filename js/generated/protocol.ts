@@ -178,6 +178,7 @@ export interface WorkspaceEdits {
   /** Bring a variable to this distribution, by the likelihood that does so now. */
   set_probability: Operation<{ name: string; values: readonly number[] }, null>;
   set_roles: Operation<{ name: string; roles: readonly string[] }, null>;
+  /** Only the template can be filtered, so that switches the unrolled graph off. */
   set_smoothed: Operation<{ smoothed: boolean }, null>;
   set_source: Operation<{ name: string | null }, null>;
   set_states: Operation<{ name: string; states: readonly string[]; renamed?: Record<string, string> | null }, null>;
@@ -1428,6 +1429,8 @@ export interface TimelineChannel {
   steps: number;
   /** The number of steps up to the last finding. The rest are a forecast. */
   seen: number;
+  /** The column of a table that numbered the steps, and its label for each. */
+  labels: [string, string[]] | null;
   /** Each node of the template, with its states and whether it is static. */
   nodes: [string, string[], boolean][];
   /** All the posteriors of step 0, then those of step 1, and so on. */

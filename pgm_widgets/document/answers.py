@@ -20,7 +20,7 @@ from ..models.model import Model
 from ..models.node_answers import Density, NodeAnswer, Probabilities, Refusal
 from .densities import NumberAxis, axis_of, density_of
 from .document import Document
-from .timeline import rows_of, unrolled_document
+from .timeline import every_step, unrolled_document
 
 APPROXIMATIONS = {
     "loopy_belief": tr_later("loopy belief propagation"),
@@ -163,18 +163,21 @@ def _in_time(
 ) -> Answers:
     def question(each: Document) -> object:
         time = each.time
-        return each.evidence, time.findings, time.steps, time.smoothed or time.unrolled
+        return each.evidence, time.findings, time.steps, time.shows_smoothed, time.labels
 
     time, problem = document.time, None
     beliefs = (
         earlier[1].timeline if earlier and question(earlier[0]) == question(document) else None
     )
     if beliefs is None:
-        rows = rows_of(document, time.steps) or [None] * time.steps
+        rows = every_step(document)
         try:
-            beliefs = (model.posterior if time.smoothed or time.unrolled else model.filter)(rows)
+            beliefs = (model.posterior if time.shows_smoothed else model.filter)(rows)
         except PGMError as error:
             problem = error.with_traceback(None)
+        else:
+            if time.labels:  # Only now, since a problem must name its step as the editor counts.
+                beliefs.index, beliefs.time = time.labels.index(time.steps), time.labels.column
     if not time.unrolled:
         posteriors = None if beliefs is None else beliefs.at(time.step)
         return Answers(model, posteriors, problem=problem, timeline=beliefs)

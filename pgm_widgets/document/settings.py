@@ -77,11 +77,55 @@ Column: TypeAlias = tuple[Finding | None, ...]
 
 
 @dataclass(frozen=True)
+class StepLabels:
+    """What a table's `column` called the steps. The labels go on through the forecast.
+
+    `first` is that of step 0: a whole number, or with a pandas `frequency`, a date or a period.
+    """
+
+    column: str
+    first: int | str
+    frequency: str = ""
+    are_periods: bool = False
+
+    @classmethod
+    def of(cls, column: str, index: Any) -> "StepLabels":
+        if isinstance(index, range):
+            return cls(column, index.start)
+        return cls(column, str(index[0]), index.freqstr, not hasattr(index, "tz"))
+
+    def index(self, steps: int) -> Any:
+        """A label for each step, as `DynamicNet.filter` gives them."""
+        if not self.frequency:
+            return range(int(self.first), int(self.first) + steps)
+        import pandas as pd
+
+        labels = pd.period_range if self.are_periods else pd.date_range
+        try:
+            return labels(self.first, periods=steps, freq=self.frequency)
+        except (ValueError, OverflowError):
+            raise PGMError(
+                say(
+                    "bad_time",
+                    "The dates of {column!r} cannot be counted from {first} to step {last:,}.",
+                    column=self.column,
+                    first=self.first,
+                    last=steps - 1,
+                )
+            ) from None
+
+    def texts(self, steps: int) -> list[str]:
+        index = self.index(steps)
+        return list(map(str, index) if isinstance(index, range) else index.astype(str))
+
+
+@dataclass(frozen=True)
 class TimeSettings:
     """The timeline of a dynamic network. Any other model's document has the default.
 
     `findings` has a column for each node in time that has any, which ends at its last. `step` is
     the one whose numbers the cards show. `source` is a node of the unrolled network.
+    `smoothed` is the choice for the template, which is kept while it is unrolled.
     """
 
     MOST_STEPS: ClassVar[int] = 10_000
@@ -92,6 +136,7 @@ class TimeSettings:
     unrolled: bool = False
     source: str | None = None
     findings: Mapping[str, Column] = field(default_factory=dict)
+    labels: StepLabels | None = None
 
     def __post_init__(self) -> None:
         steps = as_count(self.steps, tr("The number of steps"), 1)
@@ -123,6 +168,11 @@ class TimeSettings:
     def seen(self) -> int:
         """How many steps there are up to the last finding. The rest are a forecast."""
         return max(map(len, self.findings.values()), default=0)
+
+    @property
+    def shows_smoothed(self) -> bool:
+        """The unrolled network is always given all the findings."""
+        return self.smoothed or self.unrolled
 
     @staticmethod
     def too_many(steps: int, most: int) -> TooLarge:

@@ -15,12 +15,12 @@ from ..core.messages import say
 from ..core.variable import Variable
 from ..models.dynamic.lags import at_step, split_step
 from ..models.dynamic.network import DynamicNet
-from ..models.dynamic.rows import StepRows, listed_findings, read_rows
+from ..models.dynamic.rows import CodedRows, StepRows, finding_columns, read_rows
 from ..models.dynamic.template import in_time
 from ..models.model import Model
 from ..models.notes import Point
 from .document import Document
-from .settings import Column, TimeSettings
+from .settings import Column, StepLabels, TimeSettings
 
 MOST_BELIEFS = 1_000_000
 MOST_UNROLLED_NODES = 5000
@@ -59,14 +59,18 @@ def with_rows(document: Document, rows: StepRows | None, time: str | None = None
     if count > steps and count + _STEPS_AHEAD <= most_steps(model):
         settings = replace(settings, steps=count + _STEPS_AHEAD)
     _check_size(model, settings)
-    columns: dict[str, list[Finding | None]] = {}
-    for name, step, finding in listed_findings(model.domain, series.findings):
-        if name not in columns:
-            columns[name] = [None] * count
-        columns[name][step] = finding
+    columns = finding_columns(model.domain, series)
     static = {name: first for name in model.static if (first := columns.pop(name, [None])[0])}
     findings = {name: trimmed(column) for name, column in columns.items()}
-    return replace(document, evidence=static, time=replace(settings, findings=findings))
+    labels = StepLabels.of(series.time, series.index) if series.time and count else None
+    settings = replace(settings, findings=findings, labels=labels)
+    return replace(document, evidence=static, time=settings)
+
+
+def every_step(document: Document) -> CodedRows:
+    """The evidence, with a row of gaps for each step of the forecast."""
+    steps = document.time.steps
+    return read_rows(dynamic_in(document), rows_of(document, steps) or [None] * steps)
 
 
 def with_findings(document: Document, name: str, steps: range, finding: Finding | None) -> Document:
@@ -163,6 +167,8 @@ def most_steps(model: Model) -> int:
 def _check_size(model: DynamicNet, time: TimeSettings) -> None:
     if time.steps > most_steps(model):
         raise TimeSettings.too_many(time.steps, most_steps(model))
+    if time.labels:
+        time.labels.index(time.steps)  # This refuses dates past the end of the calendar.
     if time.unrolled and (count := time.steps * len(in_time(model))) > MOST_UNROLLED_NODES:
         raise TooLarge(
             say(

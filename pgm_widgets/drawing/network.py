@@ -10,6 +10,7 @@ from ..core.ranges import Between, OneOf
 from ..core.variable import Variable
 from ..document.answers import Answers
 from ..document.document import Document
+from ..document.settings import TimeSettings
 from ..document.timeline import findings_shown
 from ..models.directed import DirectedModel
 from ..models.dynamic.template import in_time
@@ -34,7 +35,7 @@ def network_scene(
     document: Document, answers: Answers | None = None, lettered_within: float = np.inf
 ) -> Scene:
     """A drawing with a side longer than `lettered_within` has no text: none could be read."""
-    answers = answers or Answers(document.model)
+    answers, time = answers or Answers(document.model), document.time
     document = answers.unrolled or document
     model, actions = document.model, document.actions
     posteriors, separated = answers.posteriors, answers.separated
@@ -122,22 +123,30 @@ def network_scene(
     if lagged:
         key.append((LAGGED, tr("from an earlier step")))
     note = answers.caveat
-    if answers.timeline and banded:
-        note = _about_steps(document, answers.timeline.title)
+    if answers.timeline and (banded or not note):
+        note = _about_steps(time, answers.timeline.title)
     if answers.expected_utility is not None:
         total = format_utility(answers.expected_utility)
         note = tr("Expected utility {value}; * marks a best option", value=total)
     return page(shapes, np.vstack([boxes, labels]), model.summary, key, note, lettered)
 
 
-def _about_steps(document: Document, title: str) -> str:
-    time = document.time
-    shown = tr(
-        "{title}. Bands run from step 0 to {last:,}, and numbers are for step {step:,}.",
-        title=title,
-        last=time.steps - 1,
-        step=time.step,
-    )
-    if not 0 < time.seen < time.steps:
-        return shown
-    return paragraph(shown, tr("The forecast, from step {step:,}, is paler.", step=time.seen))
+def _about_steps(time: TimeSettings, title: str) -> str:
+    if time.unrolled:
+        said = [tr("Every step is given all the findings.")]
+    else:
+        said = [
+            tr(
+                "{title}. Bands run from step 0 to {last:,}, and numbers are for step {step:,}.",
+                title=title,
+                last=time.steps - 1,
+                step=time.step,
+            )
+        ]
+    if time.labels:
+        step = 0 if time.unrolled else time.step
+        fields = {"column": time.labels.column, "label": time.labels.texts(time.steps)[step]}
+        said.append(tr("Step {step:,} is {column} = {label}.", step=step, **fields))
+    if 0 < time.seen < time.steps and not time.unrolled:
+        said.append(tr("The forecast, from step {step:,}, is paler.", step=time.seen))
+    return paragraph(*said)

@@ -56,11 +56,11 @@ def _cheap_priors(model: Model) -> Answers:
 
 def document_mimebundle(document: Document, answers: Answers | None = None) -> Bundle:
     """The picture that is saved beside a live editor."""
-    document = (answers and answers.unrolled) or document
-    if _drawable(document.model.graph):
+    model = ((answers and answers.unrolled) or document).model
+    if _drawable(model.graph):
         data, metadata = _bundle(network_scene(document, answers, _LETTERED_WITHIN))
     else:
-        data, metadata = _in_words(document.model.graph, document.model.summary)
+        data, metadata = _in_words(model.graph, model.summary)
     return {**data, "text/plain": repr(document.model)}, metadata
 
 

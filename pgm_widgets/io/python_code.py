@@ -21,8 +21,6 @@ from ..core.graphs.text import quote_name
 from ..core.messages import say, tr
 from ..core.ranges import Between, OneOf
 from ..core.variable import DEFAULT_STATES, StateValue, Variable
-from ..document.document import Document
-from ..document.timeline import rows_of, with_rows
 from ..models.bayes_net import BayesNet
 from ..models.chain_graph import ChainGraph
 from ..models.decisions.network import DecisionNet
@@ -30,7 +28,7 @@ from ..models.definitions.definition import Call, filled
 from ..models.directed import DirectedModel
 from ..models.dynamic.lags import first_step, split_lag
 from ..models.dynamic.network import DynamicNet
-from ..models.dynamic.rows import StepRows
+from ..models.dynamic.rows import StepRows, finding_columns, read_rows
 from ..models.markov_net import MarkovNet
 from ..models.model import Model
 
@@ -73,11 +71,13 @@ def to_python(model: Model, evidence: Given | StepRows = None, *, actions: Given
     lines.append(_written(_construction(model), "model = "))
     if roles := {role: list(names) for role, names in model.roles.items() if names}:
         lines.append(_written(Call("model.with_roles", (), roles), "model = "))
+    if unit := model.notes.step_length:  # It decides which dates are gaps, and so the answers.
+        lines.append(_written(Call("model.with_notes", (), {"step_length": unit}), "model = "))
     if forced := check_evidence(model.domain, actions):
         as_network(model, tr("An intervention")).do(forced)
         lines.append(_written(Call("model.do", (_findings(forced),)), "model = "))
     if isinstance(model, DynamicNet):
-        if rows := rows_of(with_rows(Document(model), cast(StepRows, evidence))):
+        if rows := finding_columns(model.domain, read_rows(model, cast(StepRows, evidence))):
             columns = {name: list(map(_finding, column)) for name, column in rows.items()}
             lines.append(_written(columns, "evidence = "))
     elif findings := check_evidence(model.domain, cast(Given, evidence)):

@@ -14,6 +14,7 @@ from ..core.graphs.text import parse_graph
 from ..core.messages import say, tr_later
 from ..data.sources import TableSource
 from ..document.document import Document
+from ..document.settings import TimeSettings
 from ..document.timeline import with_rows
 from ..io.files import load_document
 from ..models.bayes_net import BayesNet
@@ -211,14 +212,15 @@ def _with_settings(settings: dict[str, Any], document: Document) -> Document:
     if isinstance(document.model, DynamicNet) and "evidence" in rest:
         document = with_rows(document, rest.pop("evidence"))
     if "steps" in rest:
-        seen, document = document.time.seen, set_steps(document, rest.pop("steps"))
-        if seen > document.time.steps:
+        seen, steps = document.time.seen, TimeSettings(rest.pop("steps")).steps
+        document = set_steps(document, max(steps, seen))  # Saved findings may reach further.
+        if seen > steps and "evidence" in settings:
             raise PGMError(
                 say(
                     "too_few_steps",
                     "The findings cover {given:,} steps, so steps= cannot be {steps:,}.",
                     given=seen,
-                    steps=document.time.steps,
+                    steps=steps,
                 )
             )
     return replace(document, **rest)

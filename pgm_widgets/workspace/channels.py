@@ -16,13 +16,12 @@ from ..core.ranges import Between, OneOf
 from ..document.answers import APPROXIMATIONS, Answers, in_words
 from ..document.densities import NumberAxis
 from ..document.document import Document, Renames
-from ..document.timeline import findings_shown, rows_of
+from ..document.timeline import every_step, findings_shown
 from ..drawing.layout.bends import edge_bends
 from ..models.definitions.equation import Equation
 from ..models.directed import DirectedModel
 from ..models.dynamic.lags import first_step
 from ..models.dynamic.network import DynamicNet
-from ..models.dynamic.rows import read_rows
 from ..models.dynamic.template import in_time, lagged_edges
 from ..models.model import ModelKind
 from ..models.node_answers import AnswerType, Density, NodeAnswer
@@ -124,6 +123,8 @@ class TimelineChannel(TypedDict):
     steps: int
     seen: int
     """The number of steps up to the last finding. The rest are a forecast."""
+    labels: tuple[str, list[str]] | None
+    """The column of a table that numbered the steps, and its label for each."""
     nodes: list[tuple[str, Sequence[str], bool]]
     """Each node of the template, with its states and whether it is static."""
     beliefs: bytes | None
@@ -198,10 +199,8 @@ class Channels:
         if renumbered:
             channels["tables"] = self._tables(new)
         channels["answers"] = self._answers(new)
-        beliefs, is_dynamic = (
-            workspace.answers.timeline,
-            workspace.document.model.kind == "dynamic_net",
-        )
+        beliefs = workspace.answers.timeline
+        is_dynamic = isinstance(workspace.document.model, DynamicNet)
         if reshaped or beliefs is not self._beliefs or (is_dynamic and beliefs is None):
             channels["timeline"], self._beliefs = self._timeline(), beliefs
         self._document, self._revision = new, workspace.revision
@@ -252,11 +251,12 @@ class Channels:
         document, beliefs = self._workspace.document, self._workspace.answers.timeline
         if not isinstance(model := document.model, DynamicNet):
             return None
-        steps = document.time.steps
-        codes = read_rows(model, rows_of(document, steps) or [None] * steps).findings.codes
+        steps, labels = document.time.steps, document.time.labels
+        codes = every_step(document).findings.codes
         return {
             "steps": steps,
             "seen": document.time.seen,
+            "labels": (labels.column, labels.texts(steps)) if labels else None,
             "nodes": [(v.name, v.states, v.name in model.static) for v in model.domain],
             "beliefs": None if beliefs is None else beliefs.flat.tobytes(),
             "codes": codes.astype(np.int32).tobytes(),
@@ -270,7 +270,7 @@ class Channels:
         is_impossible = isinstance(problem, ImpossibleEvidence)
         return {
             "step": document.time.step,
-            "smoothed": document.time.smoothed,
+            "smoothed": document.time.shows_smoothed,
             "unrolled": document.time.unrolled,
             "impossible": problem.fields.get("step") if problem and is_impossible else None,
         }

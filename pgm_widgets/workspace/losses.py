@@ -15,7 +15,7 @@ from ..document.settings import Column
 from ..models.bayes_net import BayesNet
 from ..models.definitions.equation import Equation
 from ..models.directed import DirectedModel
-from ..models.dynamic.lags import split_lag
+from ..models.dynamic.lags import at_step, split_lag
 from ..models.dynamic.template import Template, every_edge
 from ..models.family import Family
 from ..models.model import Model
@@ -71,19 +71,19 @@ def lost_steps(name: str, before: Column, after: Column) -> list[str]:
 def lost_start_tables(before: Model, after: Model, name: str) -> Iterator[str]:
     """Says so if a node is left with fewer start tables that someone had filled in."""
     if isinstance(before, Template) and name in after:
-        old, new = (sum(f.has_numbers for f in _families(m, name)[:-1]) for m in (before, after))
+        old, new = (
+            sum(f.has_numbers for key, f in _families(model, name).items() if key != name)
+            for model in (before, after)
+        )
         if new < old:
             yield tr("A table for the first steps of {node} was deleted.", node=name)
 
 
-def _families(model: Model, name: str) -> list[Family]:
-    """A node's start families, if it has any, and then its usual one."""
+def _families(model: Model, name: str) -> dict[str, Family]:
+    """A node's start families, if it has any, under names like `Rain[0]`, and its usual one."""
     assert isinstance(model, DirectedModel)
-    return (
-        [*model.families_by_step(name).values()]
-        if isinstance(model, Template)
-        else [model.family(name)]
-    )
+    start = [*model.families_by_step(name).items()][:-1] if isinstance(model, Template) else []
+    return {at_step(name, step): family for step, family in start} | {name: model.family(name)}
 
 
 def edges_out_of(model: Model, names: Iterable[str]) -> list[Edge]:
@@ -100,7 +100,7 @@ def lost_with_nodes(model: Model, names: Collection[str]) -> Iterator[str]:
     """What removing these nodes discards."""
     gone = set(names)
     if isinstance(model, DirectedModel):
-        yield from _deleted_definitions([model.family(name) for name in names])
+        yield from _deleted_definitions([_most_filled(model, name) for name in names])
         yield from lost_with_edges(model, edges_out_of(model, gone))
         return
     touched = [scope for scope in _filled_scopes(model) if not gone.isdisjoint(scope)]
@@ -113,6 +113,11 @@ def lost_with_nodes(model: Model, names: Collection[str]) -> Iterator[str]:
             potentials=averaged,
             nodes=list(names),
         )
+
+
+def _most_filled(model: DirectedModel, name: str) -> Family:
+    """A node's usual family, unless only a start family has numbers."""
+    return max(reversed(_families(model, name).values()), key=lambda family: family.has_numbers)
 
 
 def lost_with_kind(model: DirectedModel, name: str, kind: str) -> Iterator[str]:
@@ -157,14 +162,15 @@ def lost_with_edges(model: Model, edges: Sequence[Edge]) -> Iterator[str]:
         return
     effects, averaged = [], []
     for parent, child in edges:
-        family = model.family(child)
-        if not family.definition.depends_on(family, family.parent_names.index(parent)):
-            continue
-        # An equation that can lose a parent which it uses does so by becoming a table.
-        if family.definition.has_table_rows or isinstance(family.rule, Equation):
-            averaged.append((parent, child))
-        else:
-            effects.append(tr("{parent} on {child}", parent=parent, child=child))
+        for label, family in _families(model, child).items():
+            names = family.parent_names
+            if parent not in names or not family.definition.depends_on(family, names.index(parent)):
+                continue
+            # An equation that can lose a parent which it uses does so by becoming a table.
+            if family.definition.has_table_rows or isinstance(family.rule, Equation):
+                averaged.append((parent, label))
+            else:
+                effects.append(tr("{parent} on {child}", parent=parent, child=label))
     if effects:
         yield tr_n(
             "The effect of {effects:and} was deleted.",
@@ -205,10 +211,14 @@ def lost_rules(before: Model, after: Model, names: Collection[str]) -> Iterator[
     """Which of these nodes had a rule that the edit could not keep."""
     if not isinstance(before, DirectedModel):
         return
-    ruled = [name for name in names if before.family(name).rule is not None]
-    if isinstance(after, DirectedModel):
-        ruled = [name for name in ruled if after.family(name).rule is None]
-    if ruled:
+
+    def with_rules(model: Model) -> list[str]:
+        if not isinstance(model, DirectedModel):
+            return []
+        return [key for name in names for key, f in _families(model, name).items() if f.rule]
+
+    kept = set(with_rules(after))
+    if ruled := [label for label in with_rules(before) if label not in kept]:
         yield tr_n(
             "The rule of {nodes:and} became a plain table.",
             "The rules of {nodes:and} became plain tables.",
@@ -246,7 +256,7 @@ def _holders(model: Model, name: str, states: Collection[str]) -> list[str]:
         return any(family.definition.has_numbers_for(family, at, places) for at in axes)
 
     near = dict.fromkeys([name, *model.children(name)])
-    holders = (each for each in near if any(map(has_numbers, _families(model, each))))
+    holders = (each for each in near if any(map(has_numbers, _families(model, each).values())))
     return [tr("the table of {node}", node=each) for each in holders]
 
 

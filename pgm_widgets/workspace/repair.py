@@ -68,7 +68,20 @@ def with_scenarios(document: Document, scenarios: Mapping[Any, Any]) -> Document
         )
     domain = document.model.domain
     named = {as_label(name): check_evidence(domain, given) for name, given in scenarios.items()}
+    given = {name for evidence in named.values() for name in evidence}
+    if moving := [name for name in in_time(document.model) if name in given]:
+        raise scenario_in_time(moving)
     return replace(document, scenarios=named)
+
+
+def scenario_in_time(names: list[str]) -> PGMError:
+    return PGMError(
+        say(
+            "needs_unrolling",
+            "A scenario has no steps, so it cannot hold the findings on {variables:and}.",
+            variables=names,
+        )
+    )
 
 
 def with_model(
@@ -100,7 +113,7 @@ def with_model(
                 lost.append(tr("part of {finding}", finding=describe_finding(old, finding)))
         return findings, lost
 
-    def timeless(evidence: Evidence) -> tuple[dict[str, Any], list[str]]:
+    def stepless(evidence: Evidence) -> tuple[dict[str, Any], list[str]]:
         """As `carried`, but without findings that now need a step, since nothing says which."""
         findings, lost = carried(evidence)
         for name, finding in list(findings.items()) if is_dynamic else ():
@@ -109,7 +122,7 @@ def with_model(
         return findings, lost
 
     is_dynamic, moving = isinstance(model, DynamicNet), set(in_time(model))
-    evidence, retracted = timeless(document.evidence)
+    evidence, retracted = stepless(document.evidence)
     columns: dict[str, Column] = {}
     for old, column in document.time.findings.items():
         kept: Column = ()
@@ -125,7 +138,7 @@ def with_model(
         for name, action in document.actions.items()
         if successor(name) not in actions
     ]
-    scenarios = {name: timeless(evidence) for name, evidence in document.scenarios.items()}
+    scenarios = {name: stepless(evidence) for name, evidence in document.scenarios.items()}
     swapped = replace(
         document,
         model=model,

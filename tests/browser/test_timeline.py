@@ -98,6 +98,15 @@ def test_findings_by_click_key_and_table_then_the_unrolled_graph(lab):
     button(widget, "Unrolled").click()
     expect(bar(widget, "Rain", "yes")).to_have_attribute("data-finding", "observed")
 
+    button(widget, "From a table…").click()
+    days = "day,Umbrella\n2024-02-28,no\n2024-02-29,no\n2024-03-02,yes"
+    widget.get_by_role("textbox", name="Rows of findings").fill(days)
+    widget.get_by_role("textbox", name="Column that numbers the steps").fill("day")
+    button(widget, "Use these rows").click()
+    step_cell(widget, "Rain", "yes", 2).click()
+    expect(widget.locator(".pgmw-step-labels [data-chosen]")).to_have_text("2024-03-01")
+    expect(widget.locator(".pgmw-status")).to_contain_text("Step 2, day = 2024-03-01")
+
 
 def test_a_thousand_steps_from_a_file_with_an_impossible_one(lab):
     widget = lab.run(

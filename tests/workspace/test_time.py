@@ -1,6 +1,7 @@
 """Dynamic networks in the editor: its edits, its answers, its files and its pictures."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -220,6 +221,113 @@ def test_pasted_cells_keep_their_gaps(text, time):
     editor = pw.Editor(pw.examples.umbrella())
     ask(editor, "paste_rows", text=text, time=time)
     assert editor.evidence == {"Umbrella": tuple(ROWS["Umbrella"])}
+
+
+@pytest.mark.parametrize(
+    ("times", "labels"),
+    [
+        (["4", "3", "6"], ["3", "7"]),
+        (["2024-02-28", "2024-02-27", "2024-03-01"], ["2024-02-27", "2024-03-02"]),
+        (["2024-12", "2024-11", "2025-02"], ["2024-11", "2025-03"]),
+        (["2024-01-08", "2024-01-01", "2024-01-22"], ["2024-01-01", "2024-01-29"]),
+        (["2024-07-01", "2024-04-01", "2025-01-01"], ["2024Q2", "2025Q2"]),
+        (
+            [f"2024-01-01T{hour}:00:00" for hour in (11, 10, 13)],
+            ["2024-01-01 10:00:00", "2024-01-01 14:00:00"],
+        ),
+    ],
+)
+def test_a_step_column_keeps_its_labels(times, labels, tmp_path):
+    rows = map(",".join, zip(["<when>", *times], ["Umbrella", "yes", "yes", "no"], strict=True))
+    (table := tmp_path / "log.csv").write_text("\n".join(rows), "utf-8")
+    editor = pw.Editor(pw.examples.umbrella(), file=tmp_path / "a.pgm.json")
+    ask(editor, "open_rows", filename=table.name, data=table.read_bytes(), time="<when>")
+    ask(editor, "rename_state", name="Rain", state="yes", new="wet")
+    expected = editor.model.posterior(table, time="<when>").to_pandas()
+    for each in editor, pw.Editor(tmp_path / "a.pgm.json"):
+        column, shown = each._timeline["labels"]
+        assert (column, shown[0], shown[4]) == ("<when>", *labels)
+        found = each.posteriors.to_pandas()[:4]
+        assert found.index.equals(expected.index)
+        assert found.to_numpy() == pytest.approx(expected.to_numpy())
+    for editor.unrolled in False, True:
+        svg = ask(editor, "export", format="svg")["data"].decode()
+        assert f"Step 0 is &lt;when&gt; = {labels[0]}." in " ".join(
+            re.findall(">([^<]+)</text>", svg)
+        )
+    editor.evidence = ROWS
+    assert editor._timeline["labels"] is None
+    editor.undo()
+    assert editor._timeline["labels"][1][0] == labels[0]
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments", "words"),
+    [
+        ("edit_table", {"rows": [0], "values": [[0.9, 0.1]]}, "rule of A[0] became a plain table"),
+        ("remove_state", {"name": "B", "state": "yes"}, "rule of A[0] became a plain table"),
+        ("delete", {"names": [], "edges": [["B", "A"]]}, "A[0] was averaged over B"),
+        ("delete", {"names": ["B"], "edges": []}, "A[0] was averaged over B"),
+        ("delete", {"names": ["A"], "edges": []}, "equation of A was deleted"),
+    ],
+)
+def test_what_a_start_table_loses_is_said(operation, arguments, words):
+    editor = pw.Editor(pw.DynamicNet("A[t-1] -> A; B -> A", start={"A": pw.Equation("B == 'yes'")}))
+    sheet = ask(editor, "sheet", scope=["0", "A"])
+    assert "becomes a plain table" in sheet["hint"]
+    if operation == "edit_table":
+        arguments = arguments | {"scope": sheet["scope"], "key": sheet["key"]}
+    ask(editor, operation, **arguments)
+    assert words in said(editor)
+
+
+def test_smoothed_says_what_the_numbers_are_while_unrolled():
+    editor = pw.Editor(model := pw.examples.umbrella(), evidence=ROWS, steps=4)
+    editor.smoothed, editor.unrolled = False, True
+    assert editor.smoothed
+    assert b"given all the findings" in ask(editor, "export", format="svg")["data"]
+    editor.smoothed = False
+    assert not editor.unrolled
+    assert editor.posteriors.flat == pytest.approx(model.filter(ROWS).flat)
+
+
+@pytest.mark.parametrize(
+    ("source", "kept"), [("Wear[2]", "Wear[2]"), ("Wear[3]", None), ("Make", "Make")]
+)
+def test_fewer_steps_keep_a_source_that_is_still_there(source, kept):
+    editor = pw.Editor(pump(), source=source)
+    editor.step, editor.steps = 8, 3
+    assert editor.source == kept
+
+
+def test_a_scenario_holds_no_steps_and_says_what_it_retracts():
+    editor = pw.Editor(pump(), evidence={"Noise": ["yes"] * 5})
+    with pytest.raises(pw.PGMError, match="cannot hold the findings on Wear"):
+        editor.scenarios = {"Worn": {"Wear": "high"}}
+    editor.scenarios = {"Ours": {"Make": "yes"}}
+    ask(editor, "apply_scenario", name="Ours")
+    assert "5 findings on Noise" in said(editor)
+
+
+def test_the_length_of_a_step_survives_python_and_genie(tmp_path):
+    model = pw.examples.umbrella().with_notes(step_length="day").renamed("Rain", "雨 量")
+    exec(pw.to_python(model, {"Umbrella": ["yes"] * 10_001}), scope := {})
+    assert len(scope["evidence"]["Umbrella"]) == 10_001
+    with pytest.warns(UserWarning, match="雨 量"):
+        pw.save(model, tmp_path / "a.xdsl", rename=True)
+    weekly = {"when": ["2024-01-01", "2024-01-08"], "Umbrella": ["yes", "no"]}
+    for again in scope["model"], pw.load(tmp_path / "a.xdsl"):
+        assert len(again.filter(weekly, time="when").index) == 8
+        assert not again.notes.comments
+
+
+def test_a_cell_with_few_steps_reopens_saved_findings_past_them(tmp_path):
+    def run_cell():
+        return pw.Editor(pw.examples.umbrella(), steps=5, file=tmp_path / "a.pgm.json")
+
+    editor = run_cell()
+    editor.evidence = {"Umbrella": ["yes"] * 20}
+    assert run_cell().evidence == {"Umbrella": ("yes",) * 20}
 
 
 def test_a_pasted_gap_is_no_state_and_a_comma_may_be_part_of_one():

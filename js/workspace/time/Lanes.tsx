@@ -7,7 +7,15 @@ import { clamp, percentOf } from "../../shared/format";
 import { t } from "../../shared/messages";
 import { track } from "../../shared/pointer";
 import { useStore } from "../store";
-import { GAP, type NodeSteps, type Steps, showStep, stateColour, wantedStep } from "./steps";
+import {
+  GAP,
+  type NodeSteps,
+  type Steps,
+  showStep,
+  stateColour,
+  stepTitle,
+  wantedStep,
+} from "./steps";
 
 const [LABELS, RULER, LANE] = [168, 22, 20];
 const [LEAST_COLUMN, MOST_COLUMN, COLUMN_WITH_TEXT] = [24, 96, 46];
@@ -22,7 +30,8 @@ interface Lane {
 export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: number | null }) {
   const store = useStore();
   const { bridge } = store;
-  const { steps, seen, nodes } = timeline;
+  const { steps, seen, nodes, labels } = timeline;
+  const rulers = labels ? 2 * RULER : RULER;
   const lanes = useMemo(
     () => nodes.flatMap((node) => node.states.map((_, state): Lane => ({ node, state }))),
     [nodes],
@@ -51,9 +60,9 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
     // After a jump, what lies on either side of the step is of interest too.
     if (Math.abs(own.scrollLeft - before) > 2 * column)
       own.scrollLeft = x - (own.clientWidth - LABELS) / 2;
-    own.scrollTop = clamp(own.scrollTop, y + LANE + RULER - own.clientHeight, y);
+    own.scrollTop = clamp(own.scrollTop, y + LANE + rulers - own.clientHeight, y);
     measure();
-  }, [step, row, column]);
+  }, [step, row, column, rulers]);
 
   /** A key may follow a click before the kernel has answered it. */
   function isObserved({ node, state }: Lane, at: number): boolean {
@@ -176,8 +185,23 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
           bridge.edit("paste_rows", { text: event.clipboardData?.getData("text/plain") ?? "" });
         }}
       >
-        <div style={`width:${LABELS + steps * column}px;height:${RULER + lanes.length * LANE}px`}>
-          <div class="pgmw-ruler" style={`height:${RULER}px`}>
+        <div style={`width:${LABELS + steps * column}px;height:${rulers + lanes.length * LANE}px`}>
+          {labels && (
+            <div class="pgmw-ruler pgmw-step-labels" style={`height:${RULER}px`}>
+              <div class="pgmw-lane-label">
+                <b class="pgmw-ellipsis">{labels[0]}</b>
+              </div>
+              {shown.map(
+                (at) =>
+                  (at - step) % labelEvery(labels[1], column) === 0 && (
+                    <div key={at} style={place(at)} {...marks(at)}>
+                      {at * column >= view.left - 2 && labels[1][at]}
+                    </div>
+                  ),
+              )}
+            </div>
+          )}
+          <div class="pgmw-ruler" style={`height:${RULER}px;top:${rulers - RULER}px`}>
             <div class="pgmw-lane-label pgmw-hint">
               {seen > 0 && seen < steps && t("Forecast from step {step}", { step: seen })}
             </div>
@@ -186,6 +210,7 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
                 key={at}
                 style={place(at)}
                 {...marks(at)}
+                title={stepTitle(timeline, at)}
                 onPointerDown={() => showStep(store, at)}
               >
                 {at * column >= view.left - 2 && isLabelled(at) && at}
@@ -203,7 +228,7 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
                 data-of={node.name}
                 data-lane={node.states[state]}
                 data-first={state === 0 || undefined}
-                style={`top:${RULER + at * LANE}px;--pgmw-state:${stateColour(state)}`}
+                style={`top:${rulers + at * LANE}px;--pgmw-state:${stateColour(state)}`}
               >
                 <div
                   class="pgmw-lane-label"
@@ -227,6 +252,11 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
       </div>
     </>
   );
+}
+
+/** How many columns the longest label takes. That is the first or the last. */
+function labelEvery(labels: string[], column: number): number {
+  return Math.ceil((7 * Math.max(labels[0].length, labels[labels.length - 1].length) + 8) / column);
 }
 
 /** The items of one size that lie in a stretch, of `count` in all. */

@@ -18,7 +18,7 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
   const [takesTable, setTakesTable] = useState(false);
   if (!timeline?.nodes.length || !time) return null;
   const { steps, logLikelihood } = timeline;
-  const [step, isSmoothed] = [wantedStep(store), time.smoothed || time.unrolled];
+  const step = wantedStep(store);
   const whole = (use: (count: number) => unknown) => (text: string) =>
     /^\d{1,9}$/.test(text)
       ? use(Number(text))
@@ -71,7 +71,7 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
               label={
                 time.unrolled ? t("The unrolled graph is always given all the findings") : meaning
               }
-              pressed={smoothed === isSmoothed}
+              pressed={smoothed === time.smoothed}
               disabled={time.unrolled && !smoothed}
               onClick={() => time.unrolled || bridge.edit("set_smoothed", { smoothed })}
             >

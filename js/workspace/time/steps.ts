@@ -4,6 +4,7 @@ import type { TimelineChannel } from "../../generated/protocol";
 import { bytesOf, floatsOf } from "../../shared/bridge";
 import { clamp } from "../../shared/format";
 import { latestOnly } from "../../shared/latest";
+import { t } from "../../shared/messages";
 import { track } from "../../shared/pointer";
 import type { Store } from "../store";
 
@@ -31,6 +32,13 @@ export function decodeTimeline(sent: TimelineChannel) {
 
 export type Steps = ReturnType<typeof decodeTimeline>;
 export type NodeSteps = Steps["nodes"][number];
+
+/** A step's number, with what the table of findings called it. */
+export function stepTitle(timeline: Steps | null | undefined, step: number): string {
+  if (!timeline?.labels) return t("Step {first}", { first: step });
+  const [column, labels] = timeline.labels;
+  return t("Step {step}, {column} = {label}", { step, column, label: labels[step] });
+}
 
 export function stateColour(state: number): string {
   return STATE_COLOURS[state % STATE_COLOURS.length];

@@ -25,7 +25,7 @@ from ...core.messages import say
 from ...core.ranges import Between, OneOf
 from ...core.variable import Variable, first_repeat
 from ...document.document import Document
-from ...document.settings import LearningSettings, TimeSettings
+from ...document.settings import LearningSettings, StepLabels, TimeSettings
 from ...document.timeline import checked_time
 from ...learning.classifiers.naive_bayes import BernoulliNaiveBayes, MultinomialNaiveBayes
 from ...learning.classifiers.network import BayesNetClassifier
@@ -147,8 +147,9 @@ def _plain_evidence(evidence: Evidence) -> dict[str, Any]:
 
 def _plain_time(time: TimeSettings) -> dict[str, Any]:
     findings = {name: list(map(_plain_finding, own)) for name, own in time.findings.items()}
+    plain = vars(time) | {"findings": findings, "labels": time.labels and vars(time.labels)}
     usual = vars(TimeSettings())
-    return {k: v for k, v in (vars(time) | {"findings": findings}).items() if v != usual[k]}
+    return {key: value for key, value in plain.items() if value != usual[key]}
 
 
 def _plain_finding(finding: Finding | None) -> Any:
@@ -263,6 +264,7 @@ def _document(data: dict[str, Any]) -> Document:
         name: tuple(_finding(name, each) for each in column)
         for name, column in time.get("findings", {}).items()
     }
+    labels = StepLabels(**time["labels"]) if "labels" in time else None
     document = Document(
         model,
         _evidence(model, data.get("evidence", {})),
@@ -271,7 +273,7 @@ def _document(data: dict[str, Any]) -> Document:
         {name: _evidence(model, each) for name, each in data.get("scenarios", {}).items()},
         frozenset(model.names(data.get("collapsed", []))),
         LearningSettings.from_dict(data["learning"]) if "learning" in data else None,
-        TimeSettings(**time | {"findings": columns}),
+        TimeSettings(**time | {"findings": columns, "labels": labels}),
     )
     return checked_time(document)
 

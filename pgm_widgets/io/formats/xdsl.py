@@ -53,6 +53,7 @@ NAMING = Naming(
 )
 _HALF_WIDTH, _HALF_HEIGHT = 40, 20
 _APP = "pgm-widgets"
+_STEP_LENGTH = "pgm_step_length"
 _PANEL_WIDTH = 100
 _TAGS = ("cpt", "deterministic", "noisymax", "equation", "decision", "utility", "mau")
 
@@ -110,7 +111,11 @@ def read(text: str, remarks: list[str]) -> Document:
             boxes = (node.get("id") for node in genie.all("node"))
             builder.variables = {name: known[name] for name in boxes if name in known} | known
     scenarios = _scenarios(builder, root, {n.get("id") for n in nodes if place_of(n) == PLATE})
-    return replace(builder.document(), scenarios=scenarios)
+    document = replace(builder.document(), scenarios=scenarios)
+    units = {equations.properties_of(node).get(_STEP_LENGTH, "") for node in nodes} - {""}
+    if len(units) == 1 and isinstance(document.model, DynamicNet):
+        return replace(document, model=document.model.with_notes(step_length=units.pop()))
+    return document
 
 
 def _variable(builder: NetworkBuilder, name: str, node: Element) -> None:
@@ -229,6 +234,8 @@ def write(document: Document, remarks: list[str]) -> str:
             tags = {(_rule(f) or ["cpt"])[0] for f in model.families_by_step(name).values()}
             families, parent_order = written_tables(model, name, tags, remarks)
             family, properties = families.pop(0), properties | parent_order
+            if name in in_time and model.notes.step_length:
+                properties |= {_STEP_LENGTH: escaped(model.notes.step_length)}
             later += [line for pair in families.items() for line in _temporal_table(*pair)]
         lines += _node(family, properties | drawn.properties(name), coded, name in in_time)
     names = model.variables

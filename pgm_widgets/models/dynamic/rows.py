@@ -152,6 +152,16 @@ def listed_findings(domain: Domain, findings: Findings) -> Iterator[tuple[str, i
             yield variable.name, step, Likelihood(findings.soft[at][code - len(variable)])
 
 
+def finding_columns(domain: Domain, rows: CodedRows) -> dict[str, list[Finding | None]]:
+    """For each node that has any, its finding at every step, with None for a gap."""
+    columns: dict[str, list[Finding | None]] = {}
+    for name, step, finding in listed_findings(domain, rows.findings):
+        if name not in columns:
+            columns[name] = [None] * len(rows.index)
+        columns[name][step] = finding
+    return columns
+
+
 def check_columns(names: Sequence[str], domain: Domain, time: str | None) -> list[str]:
     """The columns other than `time`, each of which must be a node."""
     if (twice := first_repeat(names)) is not None:

@@ -149,7 +149,8 @@ class WorkspaceView(View):
         document, answers = self.workspace.document, self.workspace.answers
         time, is_dynamic = document.time, isinstance(document.model, DynamicNet)
         values = {
-            **{name: getattr(time, name) for name in ("steps", "step", "smoothed", "unrolled")},
+            **{name: getattr(time, name) for name in ("steps", "step", "unrolled")},
+            "smoothed": time.shows_smoothed,
             "model": document.model,
             "evidence": ReadOnlyDict(rows_of(document) if is_dynamic else document.evidence),
             "actions": ReadOnlyDict(document.actions),

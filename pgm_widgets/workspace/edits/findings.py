@@ -14,9 +14,9 @@ from ...document.document import Document
 from ...document.timeline import located, with_findings, with_source
 from ...models.dynamic.network import DynamicNet
 from ...models.model import Model
-from ..losses import losing
+from ..losses import losing, lost_findings, lost_steps
 from ..operations import EDITS
-from ..repair import with_scenarios
+from ..repair import scenario_in_time, with_scenarios
 
 
 def _with_finding(document: Document, name: str, finding: Finding) -> Document:
@@ -37,7 +37,8 @@ def retract(document: Document, names: list[str] | None = None) -> Document:
     """Withdraw the findings and interventions on these cards, or on all at every step."""
     if isinstance(document.model, DynamicNet):
         if names is None:
-            return replace(document, evidence={}, time=replace(document.time, findings={}))
+            time = replace(document.time, findings={}, labels=None)
+            return replace(document, evidence={}, time=time)
         for variable, steps in [located(document, name) for name in names]:
             document = with_findings(document, variable.name, steps, None)
         return document
@@ -139,13 +140,7 @@ def save_scenario(document: Document, name: str) -> Document:
             )
         )
     if document.time.findings:
-        raise PGMError(
-            say(
-                "needs_unrolling",
-                "A scenario has no steps, so it cannot hold the findings on {variables:and}.",
-                variables=list(document.time.findings),
-            )
-        )
+        raise scenario_in_time(list(document.time.findings))
     saved = with_scenarios(document, {**document.scenarios, name: document.evidence})
     earlier = document.scenarios.get(name)
     if not earlier or earlier == document.evidence:
@@ -165,7 +160,11 @@ def save_scenario(document: Document, name: str) -> Document:
 @EDITS
 def apply_scenario(document: Document, name: str) -> Document:
     _check_scenario(document, name)
-    return replace(retract(document), evidence=document.scenarios[name])
+    applied = replace(retract(document), evidence=document.scenarios[name])
+    # No scenario can hold the findings over the steps, so none can bring them back.
+    columns = document.time.findings.items()
+    lost = [each for node, column in columns for each in lost_steps(node, column, ())]
+    return losing(applied, *lost_findings(lost, {}))
 
 
 @EDITS

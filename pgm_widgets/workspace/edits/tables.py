@@ -8,7 +8,7 @@ from ...document.document import Document
 from ...models.directed import DirectedModel
 from ...models.family import Family
 from ..equations import family_from, with_family
-from ..losses import losing, unlinked
+from ..losses import losing, lost_rules, unlinked
 from ..operations import EDITS
 from ..repair import with_model, with_room
 from ..sheets import sheet_of
@@ -28,7 +28,8 @@ def edit_table(
             )
         )
     sheet = sheet_of(document.model, scope)
-    return replace(document, model=sheet.with_rows(key, dict(zip(rows, values, strict=True))))
+    model = sheet.with_rows(key, dict(zip(rows, values, strict=True)))
+    return losing(replace(document, model=model), *lost_rules(document.model, model, scope[-1:]))
 
 
 @EDITS

@@ -9,7 +9,7 @@ from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_n
 from ...data.sources import Upload
 from ...document.document import Document
-from ...document.timeline import dynamic_in, trimmed, with_findings, with_rows
+from ...document.timeline import dynamic_in, located, trimmed, with_findings, with_rows
 from ...models.dynamic.kinds import timeless, with_in_time
 from ...models.dynamic.lags import lagged_name
 from ...models.dynamic.network import DynamicNet
@@ -109,7 +109,8 @@ def set_steps(document: Document, steps: int) -> Document:
     time = replace(document.time, steps=steps, step=0)
     columns = time.findings.items()
     kept = {name: trimmed(column[: time.steps]) for name, column in columns}
-    source = time.source if time.steps >= document.time.steps else None
+    is_cut = time.source and located(document, time.source)[1].start >= time.steps
+    source = None if is_cut and time.source not in dynamic_in(document).static else time.source
     step = min(document.time.step, time.steps - 1)
     edited = replace(document, time=replace(time, step=step, findings=kept, source=source))
     lost = [each for name, column in columns for each in lost_steps(name, column, kept[name])]
@@ -118,7 +119,9 @@ def set_steps(document: Document, steps: int) -> Document:
 
 @EDITS
 def set_smoothed(document: Document, smoothed: bool) -> Document:
-    return replace(document, time=replace(document.time, smoothed=smoothed))
+    """Only the template can be filtered, so that switches the unrolled graph off."""
+    document = replace(document, time=replace(document.time, smoothed=smoothed))
+    return document if smoothed else set_unrolled(document, False)
 
 
 @EDITS

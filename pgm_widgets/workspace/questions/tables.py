@@ -48,6 +48,8 @@ def sheet(workspace: Workspace, scope: list[str]) -> NodeSheet:
     hint = tr("Only ratios matter. The menu has a potential for any nodes that are all joined.")
     if isinstance(model, DynamicNet) and found.column.name != scope[-1]:
         hint = tr("This table serves until the node's next lagged parent exists.")
+        if model.family(scope[1], int(scope[0])).rule:
+            hint = tr("A rule gave these numbers. If you edit one, it becomes a plain table.")
     elif isinstance(model, DirectedModel):
         family = model.family(found.column.name)
         hint = family.definition.hint()
