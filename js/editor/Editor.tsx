@@ -164,7 +164,9 @@ function Unsuited({ panel }: { panel: SidePanel }) {
             ? t(
                 "A dynamic network is fitted in a cell, with pw.fit(model, panel, sequence=..., time=...).",
               )
-            : t("This panel is for another kind of model.")}
+            : panel.id === "data"
+ ? t("This panel fits Bayesian networks only. For this model, use predict, pw.validate and pw.check_graph in a cell.")
+ : t("This panel is for another kind of model.")}
     </div>
   );
 }

@@ -8,6 +8,8 @@ export interface EdgeMark {
   /** Draw the edge without its arrowhead. */
   undirected?: boolean;
   label?: string;
+  /** The line's width, in pixels of the screen. */
+  width?: number;
   /** Leave the edge out of the drawing. */
   hidden?: boolean;
 }

@@ -57,6 +57,7 @@ const LABELS: Partial<Record<keyof WorkspaceEdits, (name: string) => string>> = 
   set_states: (name) => t("set the states of {name}", { name }),
   set_steps: () => t("set steps"),
   set_unrolled: () => t("switch unrolling"),
+  show_case: () => t("choose a row"),
   show_step: () => t("choose a step"),
   switch_edge: () => t("switch edge"),
 };

@@ -1,14 +1,21 @@
 """A progress bar that appears only once work has proved to be long."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, Self
 
 from .messages import shown
 
 QUIET_SECONDS = 2.0
 
+OTHER_BAR: ContextVar[Callable[[int | None], object] | None] = ContextVar("bar", default=None)
+"""Makes a bar from its total, in place of tqdm, for work whose progress a page shows."""
+
 
 def progress_bar(description: str, total: int | None = None) -> Any:
     """A tqdm bar: use it in a `with` block and call `update`."""
+    if other := OTHER_BAR.get():
+        return other(total)
     from tqdm import tqdm
 
     return tqdm(desc=shown(description), total=total, delay=QUIET_SECONDS, leave=False)

@@ -26,6 +26,7 @@ from ..models.dynamic.template import in_time, lagged_edges
 from ..models.model import ModelKind
 from ..models.node_answers import AnswerType, Density, NodeAnswer
 from ..models.notes import Role
+from .shown_case import ShownCase
 from .protocol import AsDict
 from .storage.storage import StorageChannel
 from .workspace import Workspace
@@ -136,6 +137,8 @@ class TimelineChannel(TypedDict):
 
 class AnswersChannel(SentAnswers):
     time: SentTime | None
+    case: AsDict[ShownCase] | None
+    """The row of the data that `findings` come from, where they are not the document's."""
     shape: int
     numbers: int
     revision: int
@@ -276,13 +279,14 @@ class Channels:
         }
 
     def _answers(self, document: Document) -> AnswersChannel:
-        workspace, answers = self._workspace, self._workspace.answers
+        workspace, answers = self._workspace, self._workspace.as_shown().answers
         past, future, problem = workspace.history.past, workspace.history.future, answers.problem
         return {
             "shape": self._shape,
             "numbers": self._numbers,
             "revision": workspace.revision,
             "time": self._time(),
+            "case": None if workspace.case is None else AsDict(workspace.case),
             **sent_answers(answers),
             "axes": [(n, AsDict(axis)) for n, axis in answers.axes(document.evidence).items()],
             "problem": None if problem is None else in_words(problem),

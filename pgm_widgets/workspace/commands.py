@@ -5,6 +5,7 @@ from typing import Any
 from ..core.errors import PGMError
 from ..core.messages import say, tr_later
 from . import edits, questions  # noqa: F401  (importing them registers their operations)
+from .shown_case import ShownCase
 from .operations import COMMANDS, EDITS, QUESTIONS
 from .repair import placed
 from .storage.copies import find
@@ -48,6 +49,11 @@ def approximate(workspace: Workspace, method: str | None) -> None:
 @COMMANDS
 def show_step(workspace: Workspace, step: int) -> None:
     workspace.show_step(step)
+
+
+@COMMANDS
+def show_case(workspace: Workspace, row: int | None, target: str | None = None) -> None:
+    workspace.show_case(None if row is None else ShownCase(row, target))
 
 
 @COMMANDS

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from ..core.messages import say
 from ..document.answers import APPROXIMATIONS, Answers, compute
 from ..document.document import Document
 from ..document.timeline import dynamic_in
+from .shown_case import ShownCase, check_keeps_findings, with_case
 from .history import History, Transition, shelve_document
 from .operations import EDITS, REPLACING, UNDO_LABELS, WHILE_UNROLLED
 from .repair import checked, placed
@@ -42,6 +44,7 @@ class Workspace:
         self.by_hand = False
         """Set while a request from a page is carried out."""
         self.revision = 0
+        self._case: tuple[ShownCase, tuple[Document, Answers]] | None = None
         document = checked(placed(document))
         # One attribute, so that an interrupt cannot leave a document with another's answers.
         self._state = document, compute(document)
@@ -55,12 +58,21 @@ class Workspace:
     def answers(self) -> Answers:
         return self._state[1]
 
+    @property
+    def case(self) -> ShownCase | None:
+        """The row of the data that the page shows in place of the document's findings."""
+        return None if self._case is None else self._case[0]
+
     def as_shown(self) -> "Workspace":
-        """Itself, or while the unrolled graph is shown, a stand-in that holds that document."""
-        if self.answers.unrolled is None:
+        """Itself, or a stand-in that holds the unrolled graph or the case, while one is shown."""
+        if self._case is not None:
+            state = self._case[1]
+        elif self.answers.unrolled is not None:
+            state = self.answers.unrolled, self.answers
+        else:
             return self
         stand_in = copy(self)
-        stand_in._state = self.answers.unrolled, self.answers
+        stand_in._state = state
         return stand_in
 
     def commit(
@@ -92,6 +104,7 @@ class Workspace:
                     "off Unrolled to edit the model.",
                 )
             )
+        check_keeps_findings(self.case, name)
         change = partial(EDITS.run, name, arguments=arguments)
         self.commit(UNDO_LABELS.get(name, name), change, replaces=name in REPLACING)
         if name in REPLACING and "filename" in arguments:
@@ -125,6 +138,7 @@ class Workspace:
         with self.lock:
             self._state = self.document, compute(self.document, method)
             self.approximation = method
+            self._follow_case(self.case)
             self.revision += 1
             self.notify()
 
@@ -138,6 +152,26 @@ class Workspace:
             self._state = document, compute(document, self.approximation, self._state)
             self.revision += 1
             self.notify()
+
+    def show_case(self, case: ShownCase | None) -> None:
+        """Show a row as the evidence, or with None the document's own. Nothing is saved."""
+        with self.lock:
+            document = replace(self.document, losses=())
+            self._case = None if case is None else (case, self._with_case(document, case))
+            self._state = document, self.answers
+            self.revision += 1
+            self.notify()
+
+    def _with_case(self, document: Document, case: ShownCase) -> tuple[Document, Answers]:
+        shown = with_case(document, case)
+        return shown, compute(shown, self.approximation, self._state)
+
+    def _follow_case(self, case: ShownCase | None) -> None:
+        """After a change, show the same row if the model can still take it."""
+        self._case = None
+        if case is not None:
+            with suppress(PGMError):
+                self._case = (case, self._with_case(self.document, case))
 
     def notify(self) -> None:
         for viewer in list(self.viewers):
@@ -165,6 +199,9 @@ class Workspace:
         storage.set_aside(before, transition.label, replaces=replaces, **how)
         transition.record()
         self._state = state
+        # A case would hide new findings, and its row means nothing in other work.
+        stays = (before.evidence, before.actions) == (document.evidence, document.actions)
+        self._follow_case(self.case if stays and not transition.replaces else None)
         self.revision += 1
         # The page goes first, so that it draws while the disk works.
         for viewer in list(self.viewers):

@@ -33,6 +33,9 @@ const SELECTED: EdgeMark = { tone: "accent" };
 /** Up to this many, every edge stays in the page. */
 const FEW_EDGES = 400;
 
+const widthOf = (mark?: EdgeMark) =>
+  mark?.width ? `stroke:var(--pgmw-tone);stroke-width:calc(${mark.width} * var(--pgmw-pixel))` : undefined;
+
 function Edge({ from, to, bend, directed, edge, mark, faded, informs, lag }: EdgeProps) {
   const editor = useEditor();
   // Reading a signal also spares this component from being drawn again with the same props.
@@ -55,8 +58,8 @@ function Edge({ from, to, bend, directed, edge, mark, faded, informs, lag }: Edg
       data-informs={informs || undefined}
       data-lag={lag || undefined}
     >
-      <path class="pgmw-line" d={line} />
-      {head && <path class="pgmw-head" d={head} />}
+      <path class="pgmw-line" d={line} style={widthOf(mark)} />
+      {head && <path class="pgmw-head" d={head} style={widthOf(mark)} />}
       {edge && <path class="pgmw-hit" d={line} onPointerDown={pick} />}
       {!!lag && (
         <g class="pgmw-lag" transform={`translate(${middle})`} onPointerDown={edge && pick}>
@@ -213,7 +216,7 @@ function MarkedEdges({ marked }: { marked: Map<string, EdgeMark> }) {
     const shape = edgeShape(tail, head, bends[at] ?? 0, directed && !mark.undirected);
     return (
       <g key={at} data-tone={mark.tone}>
-        <path class="pgmw-raised-line" data-broken={mark.dashed || undefined} d={shape.line} />
+        <path class="pgmw-raised-line" data-broken={mark.dashed || undefined} d={shape.line} style={widthOf(mark)} />
         <path class="pgmw-raised-head" d={shape.head} />
       </g>
     );

@@ -108,7 +108,9 @@ class GraphCheck(Tabular):
             return tr("No test failed, but the graph has not passed.")
         return tr("The graph implies no independence that these data could test.")
 
-    def _caption(self) -> str:
+    @property
+    def summary(self) -> list[str]:
+        """The verdict in a sentence, followed by what limits it."""
         lines = [self._headline()]
         if self.undecided:
             lines.append(
@@ -121,7 +123,10 @@ class GraphCheck(Tabular):
             )
         if self.untested:
             lines.append(tr("Not tested: {tests}.", tests=listed(map(repr, self.untested), 3)))
-        return "\n".join([*lines, *self.remarks])
+        return [*lines, *self.remarks]
+
+    def _caption(self) -> str:
+        return "\n".join(self.summary)
 
     def _columns(self) -> Sequence[str]:
         names = [tr_later("first"), tr_later("second"), tr_later("given"), tr_later("rows")]

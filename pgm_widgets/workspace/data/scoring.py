@@ -34,7 +34,7 @@ def columns_of(model: BayesNet, link: Link) -> list[tuple[str, int]]:
     return [(link.bindings[v.name].column, len(v)) for v in model.domain if v.name in link.bindings]
 
 
-def scored_rows(model: BayesNet, link: Link) -> Dataset:
+def check_has_columns(link: Link) -> None:
     if not link.bindings:
         raise PGMError(
             say(
@@ -42,6 +42,10 @@ def scored_rows(model: BayesNet, link: Link) -> Dataset:
                 "No node has a column in the data, so there is nothing to score.",
             )
         )
+
+
+def scored_rows(model: BayesNet, link: Link) -> Dataset:
+    check_has_columns(link)
     if hidden := sorted(link.informed(model) - link.bindings.keys()):
         raise PGMError(
             say(
@@ -58,18 +62,18 @@ def scored_rows(model: BayesNet, link: Link) -> Dataset:
         return replace(link.rows(nodes), domain=columns)
 
     # The key keeps the arrays alive, so that their identities cannot be reused.
-    arrays = _IdentityKey([binding.codes for binding in link.bindings.values()])
+    arrays = IdentityKey([binding.codes for binding in link.bindings.values()])
     return remembered(link, "rows", (columns_of(model, link), arrays), make)
 
 
-class _IdentityKey:
+class IdentityKey:
     """Equal to another that holds the very same objects."""
 
     def __init__(self, objects: list[Any]) -> None:
         self._objects = {id(each): each for each in objects}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _IdentityKey) and self._objects.keys() == other._objects.keys()
+        return isinstance(other, IdentityKey) and self._objects.keys() == other._objects.keys()
 
 
 def scorer_of(linked: Linked) -> Scorer:

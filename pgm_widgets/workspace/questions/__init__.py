@@ -1,6 +1,7 @@
 """What a page can ask about a workspace. Importing this package registers the questions."""
 
 from . import (
+    checks,
     data,
     decisions,
     diagnosis,
@@ -14,6 +15,7 @@ from . import (
 )
 
 __all__ = [
+    "checks",
     "data",
     "decisions",
     "diagnosis",

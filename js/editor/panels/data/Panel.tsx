@@ -1,10 +1,10 @@
-/** The Data panel: the score, the best next edits, search, and how far to trust the result. */
+/** The Data panel: its views, and the first of them, which scores and searches graphs. */
 
 import { useEffect, useState } from "preact/hooks";
 import type { GraphScore, LastSearch, SearchSettings, SentMove } from "../../../generated/protocol";
 import { fixed } from "../../../learning/numbers";
 import { Button, Select } from "../../../shared/controls";
-import { t, tn, tx } from "../../../shared/messages";
+import { t, tLater, tn, tx } from "../../../shared/messages";
 import { Answered } from "../../../shared/Status";
 import { chooseFile } from "../../files";
 import { useEditor, useOverlay } from "../../state";
@@ -14,12 +14,17 @@ import { Constraints, Gain, Suggestions } from "./Edits";
 import { presentMarks, replayMarks } from "./marks";
 import { Reading, TableNotes } from "./Reading";
 import { Replay } from "./Replay";
+import { Cases } from "./Cases";
+import { Strength } from "./Strength";
+import { Tests } from "./Tests";
+import { Validation } from "./Validation";
+import { useRemembered } from "../../../workspace/memory";
 import "./data.css";
 
 export function Panel() {
   const editor = useEditor();
   const data = dataOf(editor).value;
-  if (data?.rows) return <LinkedPanel />;
+  if (data?.rows) return <Views key={data.rows} />;
   return (
     <>
       <span>
@@ -41,7 +46,34 @@ export function Panel() {
   );
 }
 
-function LinkedPanel() {
+const VIEWS = {
+  learn: [tLater("Learn"), Learning],
+  cases: [tLater("Cases"), Cases],
+  validation: [tLater("Validate"), Validation],
+  tests: [tLater("Test"), Tests],
+  strength: [tLater("Strength"), Strength],
+} as const;
+type View = keyof typeof VIEWS;
+
+function Views() {
+  const isCaseShown = useEditor().store.answers.value.case !== null;
+  const [view, setView] = useRemembered<View>("data_view", isCaseShown ? "cases" : "learn");
+  const Shown = VIEWS[view][1];
+  return (
+    <>
+      <div class="pgmw-data-views">
+        {Object.entries(VIEWS).map(([id, [title]]) => (
+          <Button key={id} pressed={id === view} onClick={() => setView(id as View)}>
+            {title()}
+          </Button>
+        ))}
+      </div>
+      <Shown />
+    </>
+  );
+}
+
+function Learning() {
   const editor = useEditor();
   const { bridge } = editor;
   const { edges, shape } = editor.store.graph.value;
