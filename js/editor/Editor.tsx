@@ -165,8 +165,10 @@ function Unsuited({ panel }: { panel: SidePanel }) {
                 "A dynamic network is fitted in a cell, with pw.fit(model, panel, sequence=..., time=...).",
               )
             : panel.id === "data"
- ? t("This panel fits Bayesian networks only. For this model, use predict, pw.validate and pw.check_graph in a cell.")
- : t("This panel is for another kind of model.")}
+              ? t(
+                  "This panel fits Bayesian networks only. For this model, use predict, pw.validate and pw.check_graph in a cell.",
+                )
+              : t("This panel is for another kind of model.")}
     </div>
   );
 }

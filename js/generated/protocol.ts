@@ -16,6 +16,8 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   /** The best states of these variables, or with none named, of all that are not settled. */
   best_explanation: Operation<{ names: readonly string[]; patient?: boolean }, BestExplanation | Wait>;
   blanket: Operation<{ name: string }, BlanketReport>;
+  case_columns: Operation<NoArguments, CaseColumns>;
+  case_report: Operation<{ row: number }, CaseReport>;
   cliques: Operation<NoArguments, CliqueReport>;
   /** A minimal conflict, with any action that it needs listed among the findings. */
   conflict: Operation<NoArguments, ConflictReport>;
@@ -31,6 +33,7 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   earlier_work: Operation<{ count?: number }, WorkSummary[]>;
   /** The page asks for `more` again and again, so the kernel is free in between. */
   edge_confidence: Operation<{ more: boolean }, ConfidenceSoFar>;
+  edge_strengths: Operation<NoArguments, EdgeStrengths>;
   /** `order` may be partial, and may hold variables that are asked about or observed. */
   elimination_step: Operation<{ names: readonly string[]; order: readonly string[]; step: number }, EliminationReport>;
   /** Points on one entry's curve. An end at which the evidence is impossible is left out. */
@@ -51,6 +54,7 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   gains: Operation<{ name: string; patient?: boolean }, GainReport | Wait>;
   /** The score, how the last change of the graph moved it, and the best edits to make next. */
   graph_score: Operation<NoArguments, GraphScore>;
+  graph_tests: Operation<NoArguments, GraphCheckSoFar>;
   /** Whether observations could tell the effect. It depends on the graph and the roles alone. */
   identification: Operation<{ cause: string; outcome: string }, Identified>;
   impacts: Operation<{ name: string; state: string; patient?: boolean }, ImpactReport | Wait>;
@@ -85,9 +89,12 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   scenario_table: Operation<{ name: string }, ScenarioTable>;
   /** The potentials that a node could edit: its own, those it is in, and new ones on cliques. */
   scopes: Operation<{ name: string }, string[][]>;
+  /** Asked before any score, since a new scorer takes seconds to fill the gaps in many rows. */
+  scorer_ready: Operation<NoArguments, ScorerSoFar>;
   /** P(outcome = state) for each state of the cause, with null for what is impossible. */
   see_and_do: Operation<{ cause: string; outcome: string; state: string; patient?: boolean }, SeeAndDo | Wait>;
   sheet: Operation<{ scope: readonly string[] }, NodeSheet>;
+  surprising_cases: Operation<NoArguments, SurprisesSoFar>;
   /** A variable on which no scenario has a finding: the suggested one, or the most moved. */
   telling_variable: Operation<{ suggested?: string | null }, string | null>;
   tornado: Operation<{ name: string; state: string; spread: number; relative: boolean; patient?: boolean }, TornadoReport | Wait>;
@@ -101,6 +108,8 @@ export interface WorkspaceQuestions extends UpkeepRequests {
   try_number: Operation<{ name: string; low: number | null; high: number | null; force: boolean }, SentAnswers>;
   /** The answers with other numbers in one row of a table, which are not kept. */
   try_row: Operation<{ scope: readonly string[]; key: string; row: number; values: readonly number[] }, SentAnswers>;
+  /** Cross-validated scores if any table was fitted, and otherwise those of the model as it is. */
+  validation: Operation<{ target: string }, ValidationSoFar>;
   /** What each observation is worth before a decision, or before all that are left. */
   worths: Operation<{ before: string | null; patient?: boolean }, WorthReport | Wait>;
 }
@@ -193,6 +202,7 @@ export interface WorkspaceEdits {
   /** Keep the editor's work or the file's. The other is set aside in the recovery store. */
   resolve_conflict: Operation<{ keep_mine: boolean }, null>;
   restore: Operation<{ entry: string }, null>;
+  show_case: Operation<{ row: number | null; target?: string | null }, null>;
   show_step: Operation<{ step: number }, null>;
   undo: Operation<NoArguments, null>;
   /** Replace the file's model with the one that the cell gave. */
@@ -356,6 +366,8 @@ export type AnswerType = "probabilities" | "options" | "utility" | "density";
 
 export interface AnswersChannel extends SentAnswers {
   time: SentTime | null;
+  /** The row of the data that `findings` come from, where they are not the document's. */
+  case: ShownCase | null;
   shape: number;
   numbers: number;
   revision: number;
@@ -424,6 +436,22 @@ export interface BlanketReport {
 
 /** Its probability, and the number's mean and standard deviation in it, before that is seen. */
 export type Case = [weight: number, mean: number, sd: number];
+
+export interface CaseColumns {
+  rows: number;
+  /** The nodes that have a column. */
+  targets: string[];
+}
+
+export interface CaseReport {
+  row: number;
+  line: number | null;
+  cells: [string, string][];
+  gaps: string[];
+  isFitted: boolean;
+  /** If the row is impossible, the cells that cannot hold together. */
+  conflict: [string, string][];
+}
 
 export interface CauseRow {
   state: string;
@@ -608,6 +636,14 @@ export interface EarlierChannel {
   times: [string, number][];
   offer: string | null;
   problem?: string;
+}
+
+export interface EdgeStrengths {
+  /** The title of the score that the strengths are in. */
+  score: string;
+  /** Strongest first. An edge into a node that no data bear on has no strength. */
+  edges: [string, string, number][];
+  filled: boolean;
 }
 
 export interface EditorChannels extends WorkspaceChannels {
@@ -808,6 +844,11 @@ export interface GraphChannel {
   renames: Renames;
 }
 
+export interface GraphCheckSoFar {
+  progress: number;
+  result: SentGraphCheck | null;
+}
+
 export interface GraphScore {
   score: number;
   change: number | null;
@@ -919,6 +960,16 @@ export interface LatticeFrame {
 
 export interface Marriages extends Excerpt<Statement> {
   added: [string, string][];
+}
+
+/** A pair that failed a test, with the surest of its tests. */
+export interface MissingEdge {
+  pair: [string, string];
+  given: string[];
+  adjusted: number;
+  rows: number;
+  /** The ways to join the pair that make no cycle. */
+  arrows: [string, string][];
 }
 
 export type ModelKind = "bayes_net" | "markov_net" | "chain_graph" | "decision_net" | "dynamic_net";
@@ -1176,6 +1227,11 @@ export interface ScenarioTable {
   totals: [string, number][];
 }
 
+export interface ScorerSoFar {
+  progress: number;
+  result: boolean | null;
+}
+
 /** The arguments of `set_learning`. */
 export interface SearchSettings {
   score: string;
@@ -1225,6 +1281,13 @@ export interface SentFormula extends Excerpt<Term> {
   parameters: string;
   chainParameters: string;
   share: number;
+}
+
+export interface SentGraphCheck {
+  verdict: Verdict;
+  summary: string[];
+  missing: MissingEdge[];
+  unlisted: number;
 }
 
 export interface SentMove {
@@ -1282,6 +1345,14 @@ export interface SentSheet {
   defaults: number[];
 }
 
+export interface SentSurprise {
+  row: number;
+  /** null for an impossible row, whose `cells` cannot hold together. */
+  logLikelihood: number | null;
+  /** Nodes, each with its state and that state's probability given the rest of the row. */
+  cells: [string, string, number][];
+}
+
 export interface SentTime {
   /** The step that `posteriors` and `findings` are for, unless the graph is unrolled. */
   step: number;
@@ -1297,6 +1368,14 @@ export interface SentTrail {
   blockers: string[];
   openers: string[];
   reason: string;
+}
+
+export interface SentValidation {
+  isCrossValidated: boolean;
+  method: string;
+  /** The scores and the plots, as a notebook shows them. */
+  html: string;
+  remarks: string[];
 }
 
 export interface SequenceChannel {
@@ -1335,6 +1414,12 @@ export interface SharedCase {
   given: string;
   missing: string;
   fillings: [string, number][];
+}
+
+/** `row` counts from 0. The `target` is left out of the evidence. */
+export interface ShownCase {
+  row: number;
+  target: string | null;
 }
 
 export interface ShownTable {
@@ -1398,6 +1483,11 @@ export interface StorageChannel {
   message: string;
   offer: WorkSummary | null;
   passedOver: boolean;
+}
+
+export interface SurprisesSoFar {
+  progress: number;
+  result: SentSurprise[] | null;
 }
 
 export interface TablesChannel {
@@ -1511,6 +1601,13 @@ export interface UsableNode {
   states: [string, string][];
   isParent: boolean;
 }
+
+export interface ValidationSoFar {
+  progress: number;
+  result: SentValidation | null;
+}
+
+export type Verdict = "passed" | "failed" | "undecided";
 
 export interface Wait {
   /** The seconds that the work is expected to take. */

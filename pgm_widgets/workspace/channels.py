@@ -26,8 +26,8 @@ from ..models.dynamic.template import in_time, lagged_edges
 from ..models.model import ModelKind
 from ..models.node_answers import AnswerType, Density, NodeAnswer
 from ..models.notes import Role
-from .shown_case import ShownCase
 from .protocol import AsDict
+from .shown_case import ShownCase
 from .storage.storage import StorageChannel
 from .workspace import Workspace
 

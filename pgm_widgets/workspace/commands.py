@@ -5,9 +5,9 @@ from typing import Any
 from ..core.errors import PGMError
 from ..core.messages import say, tr_later
 from . import edits, questions  # noqa: F401  (importing them registers their operations)
-from .shown_case import ShownCase
 from .operations import COMMANDS, EDITS, QUESTIONS
 from .repair import placed
+from .shown_case import ShownCase
 from .storage.copies import find
 from .storage.earlier_work import document_in
 from .workspace import Workspace

@@ -14,10 +14,10 @@ from ..core.messages import say
 from ..document.answers import APPROXIMATIONS, Answers, compute
 from ..document.document import Document
 from ..document.timeline import dynamic_in
-from .shown_case import ShownCase, check_keeps_findings, with_case
 from .history import History, Transition, shelve_document
 from .operations import EDITS, REPLACING, UNDO_LABELS, WHILE_UNROLLED
 from .repair import checked, placed
+from .shown_case import ShownCase, check_keeps_findings, with_case
 from .storage.storage import Storage
 
 

@@ -34,7 +34,9 @@ const SELECTED: EdgeMark = { tone: "accent" };
 const FEW_EDGES = 400;
 
 const widthOf = (mark?: EdgeMark) =>
-  mark?.width ? `stroke:var(--pgmw-tone);stroke-width:calc(${mark.width} * var(--pgmw-pixel))` : undefined;
+  mark?.width
+    ? `stroke:var(--pgmw-tone);stroke-width:calc(${mark.width} * var(--pgmw-pixel))`
+    : undefined;
 
 function Edge({ from, to, bend, directed, edge, mark, faded, informs, lag }: EdgeProps) {
   const editor = useEditor();
@@ -59,7 +61,7 @@ function Edge({ from, to, bend, directed, edge, mark, faded, informs, lag }: Edg
       data-lag={lag || undefined}
     >
       <path class="pgmw-line" d={line} style={widthOf(mark)} />
-      {head && <path class="pgmw-head" d={head} style={widthOf(mark)} />}
+      {head && <path class="pgmw-head" d={head} />}
       {edge && <path class="pgmw-hit" d={line} onPointerDown={pick} />}
       {!!lag && (
         <g class="pgmw-lag" transform={`translate(${middle})`} onPointerDown={edge && pick}>
@@ -216,8 +218,13 @@ function MarkedEdges({ marked }: { marked: Map<string, EdgeMark> }) {
     const shape = edgeShape(tail, head, bends[at] ?? 0, directed && !mark.undirected);
     return (
       <g key={at} data-tone={mark.tone}>
-        <path class="pgmw-raised-line" data-broken={mark.dashed || undefined} d={shape.line} style={widthOf(mark)} />
-        <path class="pgmw-raised-head" d={shape.head} />
+        <path
+          class="pgmw-raised-line"
+          data-broken={mark.dashed || undefined}
+          d={shape.line}
+          style={widthOf(mark)}
+        />
+        <path class="pgmw-raised-head" d={shape.head} style={widthOf(mark)} />
       </g>
     );
   });

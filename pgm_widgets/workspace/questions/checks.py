@@ -20,10 +20,10 @@ from ...learning.validation.folds import cross_validate
 from ...learning.validation.scoring import validate
 from ...models.bayes_net import BayesNet
 from ..data.background import Job, job_for
-from ..shown_case import cells_of, line_of
-from ..data.scoring import IdentityKey, check_has_columns, scorer_of
+from ..data.scoring import IdentityKey, check_has_columns, scored_rows, scorer_of
 from ..data_link import Linked, is_blank, linked_parts
 from ..operations import QUESTIONS
+from ..shown_case import cells_of, line_of
 from ..workspace import Workspace
 
 T = TypeVar("T")
@@ -254,6 +254,20 @@ def _missing(model: BayesNet, test: IndependenceTest) -> MissingEdge:
         "rows": test.rows,
         "arrows": [(a, b) for a, b in (pair, pair[::-1]) if b not in model.graph.ancestors([a])],
     }
+
+
+class ScorerSoFar(TypedDict):
+    progress: float
+    result: bool | None
+
+
+@QUESTIONS
+def scorer_ready(workspace: Workspace) -> ScorerSoFar:
+    """Asked before any score, since a new scorer takes seconds to fill the gaps in many rows."""
+    model, link, settings = linked = linked_parts(workspace.document)
+    key = scored_rows(model, link), settings.score, settings.ess
+    job = job_for(link, "preparing", key, lambda: scorer_of(linked) is not None)
+    return {"progress": job.progress, "result": job.result()}
 
 
 class EdgeStrengths(TypedDict):

@@ -126,7 +126,8 @@ function caseMarks(report: CaseReport | undefined, target: string | null): Overl
   const nodes: Overlay["nodes"] = new Map();
   for (const name of report?.gaps ?? []) nodes.set(name, { tone: "muted", badge: t("gap") });
   const [name, state] = report?.cells.find(([node]) => node === target) ?? [];
-  if (name && state) nodes.set(name, { tone: "accent", state, badge: t("true: {state}", { state }) });
+  if (name && state)
+    nodes.set(name, { tone: "accent", state, badge: t("true: {state}", { state }) });
   return { nodes };
 }
 
@@ -145,7 +146,11 @@ function Case({ report, target }: { report: CaseReport; target: string | null })
         </Banner>
       )}
       {target !== null && <Prediction name={target} truth={new Map(cells).get(target)} />}
-      {target !== null && isFitted && <span class="pgmw-hint">{t("Fitted tables have seen this row. Validate gives fairer scores.")}</span>}
+      {target !== null && isFitted && (
+        <span class="pgmw-hint">
+          {t("Fitted tables have seen this row. Validate gives fairer scores.")}
+        </span>
+      )}
       {gaps.length > 0 && (
         <span class="pgmw-hint">
           {t("Gaps, which are not observed: {names}.", { names: shortList(gaps) })}

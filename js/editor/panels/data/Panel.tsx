@@ -6,19 +6,20 @@ import { fixed } from "../../../learning/numbers";
 import { Button, Select } from "../../../shared/controls";
 import { t, tLater, tn, tx } from "../../../shared/messages";
 import { Answered } from "../../../shared/Status";
+import { useRemembered } from "../../../workspace/memory";
 import { chooseFile } from "../../files";
 import { useEditor, useOverlay } from "../../state";
 import { dataOf, useData } from "./answers";
 import { useBootstrap } from "./bootstrap";
+import { Cases } from "./Cases";
+import { useScored } from "./checking";
 import { Constraints, Gain, Suggestions } from "./Edits";
 import { presentMarks, replayMarks } from "./marks";
 import { Reading, TableNotes } from "./Reading";
 import { Replay } from "./Replay";
-import { Cases } from "./Cases";
 import { Strength } from "./Strength";
 import { Tests } from "./Tests";
 import { Validation } from "./Validation";
-import { useRemembered } from "../../../workspace/memory";
 import "./data.css";
 
 export function Panel() {
@@ -78,7 +79,7 @@ function Learning() {
   const { bridge } = editor;
   const { edges, shape } = editor.store.graph.value;
   const report = useData("data_report", {});
-  const judged = useData("graph_score", {});
+  const [judged, preparing] = useScored("graph_score");
   const search = useData("last_search", {});
   const [hovered, hover] = useState<SentMove | null>(null);
   const [replayed, replay] = useState<number | null>(null);
@@ -131,6 +132,7 @@ function Learning() {
         />
         {judged.value && <Score {...judged.value} stale={judged.stale} />}
       </div>
+      {preparing}
       <Answered answer={judged}>
         {({ moves }) => <Suggestions moves={moves} stale={judged.stale} hover={hover} />}
       </Answered>

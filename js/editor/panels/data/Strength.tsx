@@ -7,7 +7,7 @@ import { Answered } from "../../../shared/Status";
 import { edgeKey } from "../../../workspace/graph";
 import type { EdgeMark } from "../../overlay";
 import { useOverlay } from "../../state";
-import { useData } from "./answers";
+import { useScored } from "./checking";
 import { Ends, Gain } from "./Edits";
 
 const [THINNEST, THICKEST] = [1, 6];
@@ -21,7 +21,7 @@ function markOf(strength: number, strongest: number): EdgeMark {
 }
 
 export function Strength() {
-  const answer = useData("edge_strengths", {});
+  const [answer, preparing] = useScored("edge_strengths");
   const [pointed, point] = useState<string | null>(null);
   const current = answer.stale ? undefined : answer.value?.edges;
   useOverlay(() => {
@@ -30,10 +30,14 @@ export function Strength() {
       const key = edgeKey(from, to);
       const mark = markOf(strength, current?.[0][2] ?? 0);
       // A number on every edge would hide the widths of the short ones.
-      edges.set(key, key === pointed ? { ...mark, tone: "evidence", label: signed(strength) } : mark);
+      edges.set(
+        key,
+        key === pointed ? { ...mark, tone: "evidence", label: signed(strength) } : mark,
+      );
     }
     return { edges };
   }, [current, pointed]);
+  if (preparing) return preparing;
   return (
     <Answered answer={answer}>
       {({ score, edges, filled }) =>
@@ -92,7 +96,11 @@ function Legend({ strongest }: { strongest: number }) {
         return (
           <li key={strength} class="pgmw-row">
             <svg width={36} height={10} data-tone={tone} aria-hidden="true">
-              <path d="M0 5h36" stroke-width={width} stroke-dasharray={dashed ? "6 4" : undefined} />
+              <path
+                d="M0 5h36"
+                stroke-width={width}
+                stroke-dasharray={dashed ? "6 4" : undefined}
+              />
             </svg>
             {strength ? signed(strength) : t("0 or less: not worth its parameters")}
           </li>

@@ -42,7 +42,9 @@ export function Tests() {
             {verdict === "failed"
               ? paragraph(
                   t("One missing edge can fail several pairs, so add the first and look again."),
-                  t("A test does not say which way an edge points, and a hidden cause fails it too."),
+                  t(
+                    "A test does not say which way an edge points, and a hidden cause fails it too.",
+                  ),
                   listed.length > MOST_DRAWN &&
                     t("The first {count} are drawn.", { count: MOST_DRAWN }),
                 )

@@ -32,7 +32,7 @@ export function Validation() {
             <Remarks lines={remarks} />
             <div
               class="pgmw-data-plots"
-              // biome-ignore lint/security/noDangerouslySetInnerHtml: The kernel escapes every name.
+              // The kernel escapes every name.
               dangerouslySetInnerHTML={{ __html: html }}
             />
           </>

@@ -12,10 +12,9 @@ import { useData } from "./answers";
 const ASK_AGAIN_MS = 200;
 
 /** Asks until the kernel's job has a result. After an edit, the kernel begins the job again. */
-export function useJob<Q extends "surprising_cases" | "validation" | "graph_tests">(
-  question: Q,
-  args: ArgumentsFor<Q> | null,
-) {
+export function useJob<
+  Q extends "surprising_cases" | "validation" | "graph_tests" | "scorer_ready",
+>(question: Q, args: ArgumentsFor<Q> | null) {
   const [round, setRound] = useState(0);
   const answer = useData(question, args, round);
   const isRunning = answer.value?.result === null;
@@ -25,6 +24,14 @@ export function useJob<Q extends "surprising_cases" | "validation" | "graph_test
     return () => clearTimeout(timer);
   }, [answer.value, answer.stale]);
   return answer;
+}
+
+/** An answer that needs the scorer, and what to show while the kernel prepares that. */
+export function useScored<Q extends "graph_score" | "edge_strengths">(question: Q) {
+  const job = useJob("scorer_ready", {});
+  const isReady = !!job.value?.result || job.error !== undefined;
+  const answer = useData(question, isReady ? ({} as ArgumentsFor<Q>) : null);
+  return [answer, !isReady && <Finished job={job}>{() => null}</Finished>] as const;
 }
 
 /** A job's result, or its progress. */
