@@ -38,6 +38,8 @@ from pgm_widgets.core.distribution import GaussianMixture
 from pgm_widgets.document import densities
 from pgm_widgets.drawing import scene, time
 from pgm_widgets.drawing.layout import cards
+from pgm_widgets.models.equations.syntax import RESERVED_NAMES
+from pgm_widgets.models.numeric.binned.estimates import PROBABILITY_ERROR
 from pgm_widgets.widgets.base.recoverable import Recoverable
 from pgm_widgets.widgets.base.requests import ReplyMessage, RequestMessage
 from pgm_widgets.widgets.base.view import UPKEEP, View
@@ -243,10 +245,13 @@ def _card_numbers() -> dict[str, int]:
 def constants() -> str:
     formats = "NOISE", "PERCENT_DECIMALS", "ROUGH_FLOOR", "BINNED_FLOOR"
     numbers = _card_numbers() | {name: getattr(display, name) for name in formats}
-    numbers |= {n: getattr(densities, n) for n in ("CURVE_CELLS", "CURVE_TAIL", "PRIOR_SCALE")}
+    curves = "CURVE_CELLS", "CURVE_TAIL", "PRIOR_SCALE", "LEAST_PRIOR_CELLS"
+    numbers |= {name: getattr(densities, name) for name in curves}
+    numbers |= {"PROBABILITY_ERROR": PROBABILITY_ERROR}
     numbers |= {n: getattr(time, n) for n in ("BAND_COLUMNS", "FORECAST_STRENGTH")}
     lines = [f"export const {name} = {value!r};\n" for name, value in numbers.items()]
     lines.append(f"export const STATE_COLOURS = {json.dumps(scene.STATE_COLOURS)};\n")
+    lines.append(f"export const RESERVED_NAMES = {json.dumps(' '.join(RESERVED_NAMES))};\n")
     sources = "drawing/layout/cards.py, drawing/time.py, core/display.py and document/densities.py"
     return f"// {NOTICE}\n// See {sources}.\n{''.join(lines)}"
 
@@ -275,6 +280,8 @@ def cases() -> str:
     percents += product(small, [False], [display.BINNED_FLOOR, display.ROUGH_FLOOR])
     values = [0, 46, -25.1437, 0.125, 1e-17, -3.14159e-6, 1234567.891, 2.5e11, 1e-310]
     measures = product(values, [0, 1e-9, 0.01, 10, 48.5, 1e9])
+    intervals = [(26034.5, 2.54e7), (-3.1e7, -0.0123), (-1e-9, 3.29), (0.99967, 0.99996), (0, 0)]
+    statistics = [(end, *ends) for ends in intervals for end in ends]
     parts = [([1], [60], [14]), ([0.7, 0.3], [40, 90], [10, 2]), ([0.2, 0.8], [0, 3], [0, 1])]
     mixtures = [GaussianMixture("X", "", *np.array(each, float)) for each in parts]
     outlines = [dataclasses.asdict(densities.density_of(mixture)) for mixture in mixtures]
@@ -290,6 +297,7 @@ def cases() -> str:
         "percent": [(*case, display.format_percent(*case)) for case in percents],
         "utility": [(value, display.format_utility(value)) for value in utilities],
         "measure": [(*case, display.format_measure(*case)) for case in measures],
+        "statistic": [(*case, display.format_statistic(*case)) for case in statistics],
         "density": [(*each, _rounded(own)) for each, own in zip(parts, outlines, strict=True)],
         "cardHeight": [(*case, cards.card_height(*case)) for case in heights],
     }

@@ -73,14 +73,15 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
   const equations = equationDrafts(bridge.token);
   const focus = signal<{ name: string; depth: number } | null>(null);
 
-  let known = graph.peek().renames;
-  graph.subscribe(({ renames }) => {
-    const [before, { node }] = [known, renamedBetween(known, renames)];
-    known = renames;
-    if (JSON.stringify(before) === JSON.stringify(renames)) return;
+  let known = graph.peek();
+  graph.subscribe((now) => {
+    const [before, renamed] = [known, renamedBetween(known.renames, now.renames)];
+    known = now;
+    if (JSON.stringify(before.renames) === JSON.stringify(now.renames)) return;
+    const { node } = renamed;
     picked.value = picked.value.map(node);
     drafts.value = new Map([...drafts.value].map(([name, draft]) => [node(name), draft]));
-    equations.rename(node);
+    equations.rename(renamed, (name) => before.byName.has(name));
     focus.value &&= { ...focus.value, name: node(focus.value.name) };
   });
 

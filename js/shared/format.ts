@@ -55,6 +55,12 @@ export function measure(value: number, spread: number): string {
   return isPlain ? String(rounded) : rounded.toExponential().replace("+", "");
 }
 
+/** A mean or a quantile in its interval. On one side of zero, it keeps two digits. */
+export function statistic(value: number, low: number, high: number): string {
+  const most = low < 0 && high > 0 ? Infinity : 10 * Math.abs(value);
+  return measure(value, Math.min(high - low, most));
+}
+
 function significant(value: number, digits: number): number {
   if (!Number.isFinite(value)) return value;
   const [mantissa, power] = value.toExponential().split("e");

@@ -1,6 +1,7 @@
 /** A node's answer, drawn by the body that suits its type. */
 import { useComputed } from "@preact/signals";
 import type { FunctionComponent } from "preact";
+import { PROBABILITY_ERROR } from "../generated/constants";
 import type { AnswerType } from "../generated/protocol";
 import { measure, utility } from "../shared/format";
 import { t } from "../shared/messages";
@@ -49,17 +50,18 @@ export function Caveat({ name, isBrief }: { name: string; isBrief?: boolean }) {
     );
   }
   if (!error) return null;
-  const fields = { error: measure(error, 10 * error) };
+  const text = (size: number) => measure(size, 10 * size);
+  const fields = { error: text(error), chance: text(Math.min(error, PROBABILITY_ERROR)) };
   return (
     <span
       class="pgmw-tag pgmw-caveat"
       data-tone="muted"
       title={t(
-        "Approximate: it was found over bins. A probability may be out by about {error}, and a mean by {error} standard deviations.",
+        "Approximate: it was found over bins. A probability may be out by about {chance}, and a mean by {error} standard deviations.",
         fields,
       )}
     >
-      {isBrief ? "≈" : t("error {error}", fields)}
+      {isBrief ? "≈" : t("error {error}", { error: fields.error })}
     </span>
   );
 }

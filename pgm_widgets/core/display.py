@@ -31,6 +31,18 @@ class BelowFloor(float):
         return f"<{BINNED_FLOOR:g}"
 
 
+class Quantity(float):
+    """A cell that is no probability. A frame gets the float, and a reader gets `text`."""
+
+    text: str
+
+    @classmethod
+    def of(cls, value: float, text: str) -> "Quantity":
+        quantity = cls(value)
+        quantity.text = text
+        return quantity
+
+
 def as_known(probability: Any, error: float | None) -> Any:
     """The same, but a float under the floor in an answer with an error prints as a bound."""
     is_unknown = error and isinstance(probability, float) and probability < BINNED_FLOOR
@@ -41,6 +53,8 @@ def format_number(value: float) -> str:
     """Four decimals, except that a number which is not 0 or 1 never reads as 0 or 1."""
     if isinstance(value, BelowFloor):
         return repr(value)
+    if isinstance(value, Quantity):
+        return value.text
     if not abs(value) < 1e9:
         return f"{value:.2e}"
     rounded = _nearest(1e4 * value) / 1e4
@@ -91,6 +105,20 @@ def format_measure(value: float, spread: float) -> str:
         return repr(rounded).removesuffix(".0")
     mantissa, power = f"{rounded:.11e}".split("e")
     return f"{mantissa.rstrip('0').rstrip('.')}e{int(power)}"
+
+
+def format_statistic(value: float, low: float, high: float, more_digits: int = 0) -> str:
+    """A mean or a quantile, to the third digit of the width of its interval from low to high.
+
+    An interval on one side of zero may span many powers of ten, so there it keeps two digits.
+    """
+    spread = high - low if low < 0 < high else min(high - low, 10 * abs(value))
+    return format_measure(value, spread / 10**more_digits)
+
+
+def format_error(error: float) -> str:
+    """An error, to two digits."""
+    return format_measure(error, 10 * error)
 
 
 def _nearest(number: float) -> int:

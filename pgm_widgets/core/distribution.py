@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import ROUNDING, Floats, distinct_numbers, snapped_among
-from .display import Tabular, as_known
+from .display import Quantity, Tabular, as_known, format_error, format_statistic
 from .errors import PGMError
 from .messages import say, tr_later
 from .special import special
@@ -139,19 +139,39 @@ class Distribution(Tabular, ABC):
         return [tr_later("statistic"), tr_later("value")]
 
     def _rows(self) -> Iterable[Sequence[object]]:
+        low, median, high = map(self._quantile, (0.05, 0.5, 0.95))
         if self.has_moments:
-            yield tr_later("mean"), self.mean()
-            yield tr_later("standard deviation"), self.std()
-        yield tr_later("5% quantile"), self._quantile(0.05)
-        yield tr_later("median"), self._quantile(0.5)
-        yield tr_later("95% quantile"), self._quantile(0.95)
+            mean, sd = moment_cells(self)
+            yield tr_later("mean"), mean
+            yield tr_later("standard deviation"), sd
+        yield tr_later("5% quantile"), _cell(self, low, low, high)
+        yield tr_later("median"), _cell(self, median, low, high)
+        yield tr_later("95% quantile"), _cell(self, high, low, high)
         if len(masses := self.outline.point_masses) <= _MOST_MASSES_SHOWN:
             for at, mass in masses.items():
-                yield f"P({self.name} = {at:g})", as_known(mass, self.error)
+                yield f"P({self.name} = {at:.12g})", as_known(mass, self.error)
         if self.error and self.has_moments:
-            yield tr_later("error of the mean"), self.error * self.std()
-        if self.error:
-            yield tr_later("error of a probability"), self.error
+            error = self.error * self.std()
+            yield tr_later("error of the mean"), Quantity.of(error, format_error(error))
+        if error := self._probability_error:
+            yield tr_later("error of a probability"), Quantity.of(error, format_error(error))
+
+    @property
+    def _probability_error(self) -> float:
+        return self.error
+
+
+def _cell(distribution: Distribution, value: float, low: float, high: float) -> Quantity:
+    return Quantity.of(value, format_statistic(value, low, high, 1 if distribution.error else 2))
+
+
+def moment_cells(distribution: Distribution) -> tuple[Quantity, Quantity]:
+    """The mean and the standard deviation, with digits that suit the spread."""
+    mean, sd = distribution.mean(), distribution.std()
+    low, high = distribution.outline.quantile([0.05, 0.95]).tolist()
+    if low == high:
+        low, high = mean - sd, mean + sd
+    return _cell(distribution, mean, low, high), _cell(distribution, sd, 0, sd)
 
 
 def _each(

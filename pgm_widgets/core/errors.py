@@ -77,11 +77,13 @@ def abridged(text: str, most: int = 1000) -> str:
     return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
 
 
-def unknown_name(complaint: Sentence, name: object, known: Iterable[str]) -> UnknownName:
+def unknown_name(
+    complaint: Sentence, name: object, known: Iterable[str], likeness: float = 0.5
+) -> UnknownName:
     """A sentence such as "Rain has no state 'Yes'.", followed by the known names nearest `name`."""
     names = list(known)
     folded = {candidate.casefold(): candidate for candidate in names}
-    nearest = get_close_matches(str(name).casefold(), folded, n=3, cutoff=0.5)
+    nearest = get_close_matches(str(name).casefold(), folded, n=3, cutoff=likeness)
     if nearest:
         hint = say("nearest", "Did you mean {nearest!r:or}?", nearest=[folded[m] for m in nearest])
     elif names:

@@ -169,8 +169,19 @@ def numeric_column(raw: RawColumn, name: str) -> Column:
     check_gaps([raw], among_words=False)
     _check_one_unit(raw, numbers)
     states_of = np.where(np.isnan(numbers), GAP, 0)
-    note, values = _joined(_gap_notes(raw, states_of)), np.append(numbers, np.nan)[raw.codes]
+    notes, values = [*_gap_notes(raw, states_of)], np.append(numbers, np.nan)[raw.codes]
+    if sign_of(raw) == "%":
+        notes.append(tr("the unit is %, so 50% is 50 and not 0.5"))
+    note = _joined(notes)
     return Column(Variable(name, ()), raw.recoded(states_of), note, "cells", frozen(values))
+
+
+def sign_of(raw: RawColumn) -> str:
+    """The percent or currency sign that a column's numbers have, if any."""
+    if not raw.has_any(_SIGNS):
+        return ""
+    texts = (raw.text(at) for at in np.flatnonzero(raw.present))
+    return next((sign for text in texts for sign in _SIGNS if sign in text), "")
 
 
 def _check_one_unit(raw: RawColumn, numbers: Floats) -> None:

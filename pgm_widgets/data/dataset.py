@@ -14,7 +14,7 @@ from ..core.aliases import Label, Names
 from ..core.arrays import Floats, frozen
 from ..core.display import Tabular
 from ..core.errors import PGMError, UnknownName, unknown_name
-from ..core.messages import Sentence, listed, say, tr, tr_later
+from ..core.messages import Sentence, listed, say, tr, tr_later, tr_n
 from ..core.variable import Domain, Variable, as_labels
 from ..models.model import Model
 from .cells import GAP, Codes, RawColumn, code_type, spelling_key
@@ -315,6 +315,13 @@ def unknown_column(name: object, columns: Iterable[str]) -> UnknownName:
     return unknown_name(complaint, name, columns)
 
 
+def row_place(data: Dataset, row: int) -> str:
+    """A row as a noun phrase for a message: by its line, if it came from a file."""
+    if data.raw and (lines := data.raw[0].lines) is not None:
+        return tr("Line {line:,}", line=int(lines[row]))
+    return tr("Row {row:,}", row=row + 1)
+
+
 def hidden_hint(name: str) -> str:
     return tr("If it was never observed, say so with hidden=[{name!r}].", name=name)
 
@@ -335,13 +342,16 @@ class Report(Tabular):
 
     def _caption(self) -> str:
         data = self.data
-        sizes = {"rows": len(data), "variables": len(data.domain), "gaps": sum(data.gaps)}
+        sizes = {
+            "rows": tr_n("{count:,} row", "{count:,} rows", len(data)),
+            "variables": tr_n("{count:,} variable", "{count:,} variables", len(data.domain)),
+            "gaps": tr_n("{count:,} gap", "{count:,} gaps", sum(data.gaps)),
+        }
         if data.weights is None:
-            size = tr("{rows:,} rows, {variables:,} variables, {gaps:,} gaps", **sizes)
+            size = tr("{rows}, {variables}, {gaps}", **sizes)
         else:
             size = tr(
-                "{rows:,} rows (total weight {weight:,.10g}), {variables:,} variables, {gaps:,} "
-                "gaps",
+                "{rows} (total weight {weight:,.10g}), {variables}, {gaps}",
                 weight=data.total,
                 **sizes,
             )

@@ -15,7 +15,7 @@ from ..core.errors import PGMError
 from ..core.messages import say
 from ..core.variable import as_labels
 from .cells import RawColumn, numbers_of
-from .columns import MOST_NUMBER_STATES, numeric_column
+from .columns import MOST_NUMBER_STATES, numeric_column, sign_of
 from .dataset import Dataset, match_names, unknown_column
 
 Numeric: TypeAlias = Literal["bins", "gaussian"] | Collection[Label]
@@ -80,6 +80,13 @@ def with_numbers(data: Dataset, numeric: Numeric, but: Collection[str] = ()) -> 
     )
     is_new = codes and remark not in kept.remarks
     return replace(kept, remarks=(*kept.remarks, remark)) if is_new else kept
+
+
+def unit_of(data: Dataset, name: str) -> str:
+    """The unit that a numeric variable's cells were written with, or ""."""
+    sources = {raw.name: raw for raw in data.raw}
+    found = match_names([name], sources)
+    return sign_of(sources[found[name]]) if found else ""
 
 
 def binning_lines(data: Dataset) -> list[str]:

@@ -21,6 +21,9 @@ CURVE_TAIL = 0.0005
 """The probability that is left undrawn on each side."""
 PRIOR_SCALE = 0.7
 """The height of a prior, as a share of that of the posterior in front of it."""
+LEAST_PRIOR_CELLS = 8
+"""A prior is left undrawn on an axis that spans fewer of its cells, which would show no shape."""
+_SLIVER = 0.05
 _AXIS_LETTERS = 21
 MOST_STEMS = 100
 """More point masses than this are drawn as a curve."""
@@ -38,11 +41,11 @@ class NumberAxis:
 
 def density_of(distribution: Distribution) -> Density:
     """The mean, the 90% interval and the outline of a distribution."""
-    low, high = distribution.quantile([0.05, 0.95])
+    low, median, high = distribution.quantile([0.05, 0.5, 0.95])
     try:
-        mean = distribution.mean()
+        mean, mean_error = distribution.mean(), distribution.error * distribution.std()
     except PGMError:
-        mean = None
+        mean, mean_error = None, 0.0
     distribution = distribution.outline
     start, stop = distribution.quantile([CURVE_TAIL, 1 - CURVE_TAIL])
     if width := high - low:  # A long tail must not squeeze the rest into a corner.
@@ -67,6 +70,7 @@ def density_of(distribution: Distribution) -> Density:
         heights = cells / (cells.max() or 1) * spread / tallest
     return Density(
         mean=mean,
+        median=float(median),
         low=float(low),
         high=float(high),
         start=float(start),
@@ -74,15 +78,21 @@ def density_of(distribution: Distribution) -> Density:
         heights=heights.round(3).tolist(),
         stems=[(at, mass / tallest) for at, mass in points],
         is_whole=is_whole,
+        mean_error=mean_error,
     )
 
 
 def axis_of(
     prior: Density | None, posterior: Density | None, finding: Finding | None = None
 ) -> NumberAxis | None:
-    """The prior's axis, widened only if the posterior or the finding would fall off it."""
+    """The prior's axis, widened only if the posterior or the finding would fall off it.
+
+    Where a prior's long tail would leave the posterior a sliver, it is the posterior's axis.
+    """
     if (base := prior or posterior) is None:
         return None
+    if posterior and finding is None and _is_squeezed(posterior, base):
+        base = posterior
     low, high = base.start, base.stop
     if posterior and not all(low <= each <= high for each in _visible(posterior)):
         low, high = min(low, posterior.start), max(high, posterior.stop)
@@ -98,6 +108,12 @@ def axis_of(
         if sum(len(label) + 1 for _, label in ticks) <= _AXIS_LETTERS:
             break
     return NumberAxis(low, high, step, ticks)
+
+
+def _is_squeezed(posterior: Density, prior: Density) -> bool:
+    sliver = _SLIVER * (prior.stop - prior.start)
+    has_long_tail = min(prior.median - prior.start, prior.stop - prior.median) < sliver
+    return has_long_tail and bool(posterior.heights) and 0 < posterior.high - posterior.low < sliver
 
 
 def _visible(density: Density) -> list[float]:

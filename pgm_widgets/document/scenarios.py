@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 
 from ..core.aliases import Names
 from ..core.display import Tabular
+from ..core.distribution import Distribution, moment_cells
 from ..core.errors import ImpossibleEvidence, unknown_name
 from ..core.evidence import Given
 from ..core.messages import say, tr, tr_later
@@ -54,9 +56,11 @@ class ScenarioComparison(Tabular):
         for axis in self._axes:
             found = self.results.values()
             if axis.is_numeric:
-                for label, statistic in (tr_later("mean"), "mean"), (tr_later("sd"), "std"):
-                    numbers = (each and getattr(each[axis.name], statistic)() for each in found)
-                    row = (tr_later("impossible") if n is None else n for n in numbers)
+                moments = [
+                    each and moment_cells(cast(Distribution, each[axis.name])) for each in found
+                ]
+                for at, label in enumerate([tr_later("mean"), tr_later("sd")]):
+                    row = (pair[at] if pair else tr_later("impossible") for pair in moments)
                     yield [axis.name, label, *row]
             for state in axis.states:
                 cells = [

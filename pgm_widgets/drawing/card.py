@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..core.display import format_measure
+from ..core.display import format_error, format_measure
 from ..core.messages import shown, tr
+from ..core.ranges import Between, OneOf
 from ..core.variable import Variable
-from ..models.node_answers import AnswerType, NodeAnswer, OptionValues, Refusal
+from ..models.node_answers import AnswerType, Density, NodeAnswer, OptionValues, Refusal
 from ..models.notes import ROLE_WORDS, Point
 from .card_bodies import BODIES, INSET, Look, NumberLook
 from .layout.cards import (
@@ -93,10 +94,9 @@ class Card:
             advice = fitted(remark[0], CARD_WIDTH - 20, 10, bold=True)
             width = text_length(advice, 10, bold=True) + 8
             left = x + CARD_WIDTH - 6 - width
-            yield Box(left, y + height - 4, width, 14, 4, remark[1])
-            yield Text(
-                left + width / 2, y + height + 6.5, advice, 10, INK, "middle", True, width - 2
-            )
+            top = y + height - (2 if self.number else 4)  # A number's ticks come lower.
+            yield Box(left, top, width, 14, 4, remark[1])
+            yield Text(left + width / 2, top + 10.5, advice, 10, INK, "middle", True, width - 2)
 
     def _remark(self) -> tuple[str, str] | None:
         """A few words for the lower border, and the colour behind them."""
@@ -106,8 +106,10 @@ class Card:
             )
         if isinstance(self.answer, Refusal):
             return tr("no answer"), paler(AMBER, DIMMED)
+        if isinstance(self.answer, Density) and (error := self.answer.mean_error):
+            return tr("mean ±{error}", error=format_error(error)), TRACK
         if self.error:
-            return tr("error {error}", error=format_measure(self.error, 10 * self.error)), TRACK
+            return tr("probabilities ±{error}", error=format_error(self.error)), TRACK
         return (tr("static"), TRACK) if self.static else None
 
     def _outline(self, frame: Box) -> Iterator[Shape]:
@@ -129,7 +131,7 @@ class Card:
         room: float = CARD_WIDTH - 2 * INSET - 2 * HEXAGON_TIP * is_centred
         tag = f"= {self.chosen}" if self.collapsed and self.chosen else self.tag
         if tag:
-            tag = fitted(tag, 60, 10, bold=True)
+            tag = self._condition() or fitted(tag, 60, 10, bold=True)
             right = x + CARD_WIDTH - INSET
             taken = text_length(tag, 10, bold=True) + 4
             yield Text(right, y + 18.5, tag, 10, self._ink(DARK_AMBER), "end", True, taken)
@@ -139,6 +141,20 @@ class Card:
         name = fitted(name, room, size, bold=True)
         title = Text(x + INSET, y + 19, name, size, self._ink(INK), bold=True, room=room)
         yield title._replace(x=x + CARD_WIDTH / 2, anchor="middle") if is_centred else title
+
+    def _condition(self) -> str:
+        """A range on a number, if there is room for it. A number that is cut reads as another."""
+        finding = self.number.finding if self.number else None
+        if not isinstance(finding, Between | OneOf):
+            return ""
+        ends = [None if x is None else format_measure(x, 1e-9 * abs(x)) for x in finding.arguments]
+        if isinstance(finding, OneOf):
+            text = tr("{values:or}", values=ends)
+        elif all(ends):
+            text = tr("{low} to {high}", low=ends[0], high=ends[1])
+        else:
+            text = f"≥ {ends[0]}" if ends[0] else f"≤ {ends[1]}" if ends[1] else ""
+        return text if text_length(text, 10, bold=True) <= 0.6 * CARD_WIDTH else ""
 
     def _roles(self, x: float, y: float) -> Iterator[Shape]:
         """A word for each role, on the lower border. The two ends of an effect are filled."""

@@ -5,12 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.display import ROUGH_FLOOR, format_measure, format_percent, format_utility
+from ..core.display import (
+    ROUGH_FLOOR,
+    format_measure,
+    format_percent,
+    format_statistic,
+    format_utility,
+)
 from ..core.evidence import Finding
 from ..core.messages import tr
 from ..core.variable import Variable
-from ..document.densities import PRIOR_SCALE, NumberAxis, numbers_in
+from ..document.densities import CURVE_CELLS, LEAST_PRIOR_CELLS, PRIOR_SCALE, NumberAxis, numbers_in
 from ..models.node_answers import AnswerType, Density, ExpectedValue, OptionValues, Probabilities
+from ..models.notes import Point
 from .layout.cards import (
     CARD_WIDTH,
     MOST_ROWS,
@@ -171,14 +178,18 @@ def _density(
     def across(value: float) -> float:
         return x + width * min(max(_share(value, axis.low, axis.high), 0), 1)
 
-    def area(density: Density, low: float, high: float, scale: float, fill: str) -> Iterator[Shape]:
+    def outline(density: Density, low: float, high: float, scale: float) -> list[Point]:
         low, high = max(low, axis.low), min(high, axis.high)
-        if density.heights and low < high:
-            middles = np.linspace(density.start, density.stop, 2 * len(density.heights) + 1)[1::2]
-            values = [low, *middles[(low < middles) & (middles < high)].tolist(), high]
-            tops = base - scale * np.interp(values, middles, density.heights)
-            outline = zip(map(across, values), tops.tolist(), strict=True)
-            yield Polygon(((across(low), base), *outline, (across(high), base)), look.ink(fill))
+        if not density.heights or low >= high:
+            return []
+        middles = np.linspace(density.start, density.stop, 2 * len(density.heights) + 1)[1::2]
+        values = [low, *middles[(low < middles) & (middles < high)].tolist(), high]
+        tops = base - scale * np.interp(values, middles, density.heights)
+        return list(zip(map(across, values), tops.tolist(), strict=True))
+
+    def area(density: Density, low: float, high: float, scale: float, fill: str) -> Iterator[Shape]:
+        if top := outline(density, low, high, scale):
+            yield Polygon(((top[0][0], base), *top, (top[-1][0], base)), look.ink(fill))
 
     def stems(density: Density, scale: float, thick: float, fill: str) -> Iterator[Shape]:
         for value, height in density.stems:
@@ -190,12 +201,20 @@ def _density(
         pairs = (prior.low, answer.low), (prior.high, answer.high), (prior.mean, answer.mean)
         return any(abs(across(a or 0) - across(b or 0)) > 0.3 for a, b in pairs)
 
-    if prior and (answer is None or has_moved(prior, answer)):
+    if prior and answer:
+        cell = (prior.stop - prior.start) / CURVE_CELLS
+        is_drawn = has_moved(prior, answer) and LEAST_PRIOR_CELLS * cell <= axis.high - axis.low
+        prior = prior if is_drawn else None
+    if prior:
         yield from area(prior, prior.start, prior.stop, PRIOR_SCALE * full, BORDER)
         yield from stems(prior, PRIOR_SCALE * full, 4, look.ink(BORDER))
     if answer:
         yield from area(answer, answer.start, answer.stop, full, paler(look.colour, DIMMED))
         yield from area(answer, answer.low, answer.high, full, paler(look.colour, 0.7))
+        # Fills are opaque, so the prior's outline goes over the posterior.
+        if prior and (top := outline(prior, prior.start, prior.stop, PRIOR_SCALE * full)):
+            under = ((left, min(height + 0.9, base)) for left, height in reversed(top))
+            yield Polygon((*top, *under), look.ink(MUTED))
         yield from stems(answer, full, 2, colour)
     yield Box(x, base, width, 1, 0, look.ink(EDGE))
     for value in numbers_in(finding):
@@ -220,13 +239,16 @@ def _readings(answer: Density | None, look: Look, x: float, y: float) -> Iterato
     if isinstance(finding, float):
         rows = [(tr("value"), f"{format_measure(finding, 1e-9 * abs(finding))} {unit}")]
     elif answer:
-        spread = answer.high - answer.low
-        low, high = format_measure(answer.low, spread), format_measure(answer.high, spread)
-        mean = tr("unknown")
-        if answer.mean is not None:
-            mean = f"{sign}{format_measure(answer.mean, spread)} {unit}"
+        ends = answer.low, answer.high
+        low, high = (format_statistic(end, *ends) for end in ends)
+        label, centre = (
+            (tr("median"), answer.median) if answer.mean is None else (tr("mean"), answer.mean)
+        )
         interval = tr("{low} to {high}", low=low, high=high)
-        rows = [(tr("mean"), mean), ("90%", sign + interval)]
+        rows = [
+            (label, f"{sign}{format_statistic(centre, *ends)} {unit}"),
+            ("90%", sign + interval),
+        ]
     width = CARD_WIDTH - 2 * INSET
     for row, (label, text) in enumerate(rows):
         baseline, size = y + 11 + row * READING_HEIGHT, 11 if row else 12.5

@@ -241,5 +241,8 @@ def _adapted(
             document = replace(document, model=model.with_families(tables))
     strict = portable and hasattr(writer, "PORTABLE")
     if naming := getattr(writer, "PORTABLE" if strict else "NAMING", None):
+        if model.domain.numeric and any(naming.variable(n, 0) != n for n in model.variables):
+            # An equation that no renaming would help is refused first, and by the user's own name.
+            writer.write(document, [])
         return with_writable_names(document, naming, title, remarks, rename=rename, strict=strict)
     return document

@@ -118,7 +118,14 @@ class DirectedModel(Model):
         Args:
             name: The node.
         """
-        return self.family(name).labelled()
+        table = (family := self.family(name)).labelled()
+        if family.rule and (lines := family.rule.assumptions()):
+            table.title = "\n".join([table.title, *lines])
+        return table
+
+    def __repr__(self) -> str:
+        lines = [line for f in self.families if f.rule for line in f.rule.assumptions()]
+        return "\n".join([super().__repr__(), *lines])
 
     @cached_property
     def _scopes(self) -> tuple[Scope, ...]:

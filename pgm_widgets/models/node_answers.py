@@ -47,11 +47,13 @@ class Density:
     """A number's mean, its 90% interval from `low` to `high`, and its outline.
 
     `heights` are those of equal cells from `start` to `stop`, and `stems` has each point mass's
-    value and height. Heights run from 0 to 1. `mean` is None where it may not exist.
+    value and height. Heights run from 0 to 1. `mean` is None where it may not exist,
+    and a card then shows the `median`. `mean_error` is in the number's own unit.
     `is_whole` says that it takes several values, all of them whole numbers.
     """
 
     mean: float | None
+    median: float
     low: float
     high: float
     start: float
@@ -59,6 +61,7 @@ class Density:
     heights: list[float]
     stems: list[tuple[float, float]]
     is_whole: bool = False
+    mean_error: float = 0.0
     type: Literal["density"] = "density"
 
 

@@ -89,11 +89,24 @@ def test_a_value_is_typed_nudged_forced_and_retracted(lab):
     expect_bar(widget, "Season", "wet", 0.3)
     assert lab.python("[dict(ed.evidence), dict(ed.actions)]") == [{}, {"Load": 68}]
     lab.page.keyboard.press("Enter")
-    lab.page.keyboard.type("1,000\n")
-    expect(widget).to_contain_text("“1,000” is not a value or a range for Load")
+    lab.page.keyboard.type("1,00\n")
+    expect(widget).to_contain_text("“1,00” is not a value or a range for Load")
     lab.page.keyboard.press("Delete")
     expect_mean(widget, "Load", 46)
     assert lab.python("[len(ed.model.variables), dict(ed.actions)]") == [7, {}]
+
+
+def test_a_draft_follows_a_rename_and_a_value_may_have_its_unit(lab):
+    widget = lab.run(BRIDGE)
+    equation(widget, "Gauge").fill("3 * Load +")
+    card(widget, "Load").get_by_title("Type a value").click()
+    lab.page.keyboard.type("70 kN\n")
+    expect_mean(widget, "Gauge", 135)
+    card(widget, "Load").locator(".pgmw-card-name").dblclick()
+    lab.page.keyboard.press("ControlOrMeta+a")
+    lab.page.keyboard.type("Dead load\n")
+    expect(card(widget, "Dead load")).to_be_visible()
+    expect(equation(widget, "Gauge")).to_have_value("3 * `Dead load` +")
 
 
 def test_a_bar_in_a_mixed_network_is_tried_and_marked_stale_when_behind(lab):

@@ -181,9 +181,17 @@ def test_the_advised_call_drops_every_row_that_blocks_a_gaussian_fit():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=list("xy"))
     frame["g"], frame["h"] = list("ab") * 15, list("abc") * 10
     frame.loc[1, "g"] = frame.loc[2, "h"] = frame.loc[3, "x"] = None
-    with pytest.raises(pw.PGMError, match=r"frame.dropna\(subset=\['g', 'h'\]\)"):
+    with pytest.raises(pw.PGMError, match="incomplete='drop'"):
         pw.fit("g -> x -> y <- h", frame, numeric="gaussian")
-    pw.fit("g -> x -> y <- h", frame.dropna(subset=["g", "h"]), numeric="gaussian")
+    fitted = pw.fit("g -> x -> y <- h", frame, numeric="gaussian", incomplete="drop")
+    assert fitted.model == pw.fit("g -> x -> y <- h", frame.dropna(), numeric="gaussian").model
+    assert "3 rows with gaps were left out" in repr(fitted)
+    learned = pw.learn_structure(frame, numeric="gaussian", incomplete="drop")
+    assert learned.model == pw.learn_structure(frame.dropna(), numeric="gaussian").model
+    assert "3 rows with gaps were left out" in repr(learned)
+    for options in {"incomplete": "skip"}, {"incomplete": "drop", "sequence": "g"}:
+        with pytest.raises(pw.PGMError, match="incomplete="):
+            pw.fit("g -> h", frame, **options)
 
 
 def test_an_axis_holds_all_of_a_curve_that_can_be_seen():

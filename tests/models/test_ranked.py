@@ -53,6 +53,37 @@ def test_faults_are_named(rule, states, complaint):
         network(rule, **states)
 
 
+@pytest.mark.parametrize(
+    "falling",
+    [
+        "almost certain,likely,possible,unlikely,rare",
+        "very likely,likely,unlikely,very unlikely",
+        "likely,unlikely",
+        "very stable,stable,unstable",
+        "安全,不安全",
+    ],
+)
+def test_a_falling_scale_is_refused_and_a_rising_one_is_not(falling):
+    with pytest.raises(pw.PGMError, match="reverse="):
+        network(A=falling.split(","))
+    assert network(A=falling.split(",")[::-1]).family("Q").rule.reverse["A"] is False
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["almost certain,likely,possible,rare,unlikely", "amber,green,red", "adequate,strong,weak"],
+)
+def test_alphabetical_scales_are_refused(labels):
+    with pytest.raises(pw.PGMError, match="in order"):
+        network(A=labels.split(","))
+
+
+def test_the_ends_that_go_together_are_printed():
+    model = network(pw.Ranked(1, reverse="A"), A=["new", "old"]).renamed("A", "Age")
+    for shown in model, model.family("Q").rule, model.cpt("Q"):
+        assert "Age = 'new' favours Q = 'high', and 'old' favours 'low'." in repr(shown)
+
+
 def test_edits_keep_the_meaning():
     model, given = network(), {"A": "high", "B": "low"}
     for edited in (

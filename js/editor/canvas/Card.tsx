@@ -139,13 +139,13 @@ export function Card(props: CardProps) {
         ) : (
           !tiny && (
             <span class="pgmw-card-name">
-              <FittedName name={name} {...roomForName(props, isCollapsed, hasError)} />
+              <FittedName name={name} {...roomForName(props, isCollapsed, isRefused ? 70 : hasError ? 18 : 0)} />
             </span>
           )
         )}
         {!pixel && !props.renaming && (
           <>
-            {hasError && <Caveat name={name} isBrief />}
+            {(hasError || isRefused) && <Caveat name={name} isBrief />}
             {props.unfilled && (
               <span
                 class="pgmw-unfilled"
@@ -189,14 +189,13 @@ export function Card(props: CardProps) {
           marked={props.marked}
         />
       )}
-      {!tiny && (roles.length > 0 || tag || isRefused || isStatic || node.type === "options") && (
+      {!tiny && (roles.length > 0 || tag || isStatic || node.type === "options") && (
         <div class="pgmw-card-foot">
           {roles.map((role) => (
             <span key={role} class="pgmw-role" data-role={role} title={ROLES[role]()}>
               {roleLabel(role)}
             </span>
           ))}
-          {isRefused && <Caveat name={name} />}
           {isStatic && (
             <span
               class="pgmw-tag"
@@ -246,14 +245,14 @@ function Hexagon({ height }: { height: number }) {
 function roomForName(
   { node, pixel, height, unfilled }: CardProps,
   isCollapsed: boolean,
-  hasError: boolean,
+  caveatWidth: number,
 ): Room {
   if (pixel) {
     const bars = isCollapsed ? 4 : LEAST_BARS + (node.inTime ? BAND_HEIGHT : 0);
     return { width: CARD_WIDTH - 8, height: height - bars, size: 11.5 * pixel, least: 8 * pixel };
   }
   // The source button and the marks of an unfilled table and of an error share the header.
-  const marks = 18 * (Number(!!unfilled) + Number(hasError));
+  const marks = 18 * Number(!!unfilled) + caveatWidth;
   const width = CARD_WIDTH - 36 - marks - (node.type === "utility" ? 2 * HEXAGON_TIP : 0);
   return { width, height: HEADER_HEIGHT - (isCollapsed ? 8 : 4), size: 14, least: 11 };
 }

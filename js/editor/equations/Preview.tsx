@@ -2,8 +2,7 @@
 import { BINNED_FLOOR } from "../../generated/constants";
 import type { EquationPreview } from "../../generated/protocol";
 import { hedged, percentOf, utility } from "../../shared/format";
-import { t } from "../../shared/messages";
-import { Interval, Plot, Reading, readingsOf } from "../../workspace/numbers/Plot";
+import { centreOf, Interval, Plot, Reading, readingsOf } from "../../workspace/numbers/Plot";
 import { fillStyle } from "../../workspace/StateBars";
 
 export function Preview({ preview, unit }: { preview: EquationPreview; unit: string }) {
@@ -13,7 +12,7 @@ export function Preview({ preview, unit }: { preview: EquationPreview; unit: str
     const [mean, interval] = readingsOf(answer, sign);
     return (
       <div class="pgmw-number" data-mean={answer.mean}>
-        <Reading label={t("mean")}>
+        <Reading label={centreOf(answer)}>
           <span class="pgmw-figure pgmw-ellipsis">
             <b>{mean}</b> {unit}
           </span>

@@ -1,5 +1,6 @@
 /** What can be typed next in an equation. The text is only looked at: the kernel parses it. */
 import type { WrittenEquation } from "../../generated/protocol";
+import { QUOTED, TEST } from "./words";
 
 export interface Suggestion {
   label: string;
@@ -19,10 +20,6 @@ export interface Completion {
 
 const WORDS = ["if", "else", "and", "or", "not", "in"];
 const WORD = /[\p{L}\p{M}\p{N}_]+$/u;
-/** A quoted name or label. The last one may still be open. */
-const QUOTED = /`(?:[^`]|``)*(`|$)|'(?:[^'\\]|\\.)*('|$)|"(?:[^"\\]|\\.)*("|$)/gs;
-/** A test of a node against its states, up to where the next state goes. */
-const TEST = /(`[^`]+`|[\p{L}\p{M}\p{N}_]+)\s*(?:[=!]=|(?:\snot)?\sin\s*[([{][^)\]}]*)\s*$/u;
 
 export function complete(before: string, known: WrittenEquation): Completion {
   const last = [...before.matchAll(QUOTED)].at(-1);

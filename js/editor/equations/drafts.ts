@@ -1,6 +1,8 @@
 /** Equations that are typed but not applied. They outlast another selection, and a reload. */
 import { signal } from "@preact/signals";
 import { recall, remember } from "../../shared/tab_storage";
+import type { Renamed } from "../../workspace/renames";
+import { renamedText } from "./words";
 
 export interface EquationDraft {
   text: string;
@@ -20,7 +22,7 @@ export function equationDrafts(token: string) {
       const others = [...all.peek()].filter(([each]) => each !== name);
       keep(draft ? [...others, [name, draft]] : others);
     },
-    rename: (to: (name: string) => string) =>
-      keep([...all.peek()].map(([name, draft]) => [to(name), draft])),
+    rename: (to: Renamed, wasNode: (name: string) => boolean) =>
+      keep([...all.peek()].map(([name, { text, unit }]) => [to.node(name), { text: renamedText(text, to, wasNode), unit }])),
   };
 }

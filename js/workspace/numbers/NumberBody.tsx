@@ -14,7 +14,7 @@ import { type BodyProps, focusNeighbour } from "../StateBars";
 import { useStore } from "../store";
 import { commitNumber, NOTHING, numberControl, numberSetting, spanText, valueIn } from "./findings";
 import { NumberField } from "./NumberField";
-import { along, fitting, Interval, Plot, Reading, readingsOf } from "./Plot";
+import { along, centreOf, fitting, Interval, Plot, Reading, readingsOf } from "./Plot";
 
 type Part = "low" | "value" | "high";
 
@@ -132,7 +132,9 @@ export function NumberBody({ node: { name }, byForce = false, tabbable }: BodyPr
       aria-valuenow={now ?? undefined}
       aria-valuetext={
         part === "value" && value === null
-          ? t("Mean {mean}, 90% interval {interval}", { mean, interval })
+          ? density?.mean === null
+            ? t("Median {median}, 90% interval {interval}", { median: mean, interval })
+            : t("Mean {mean}, 90% interval {interval}", { mean, interval })
           : String(now ?? t("no limit"))
       }
       onPointerDown={(event) => onPointerDown(event, part)}
@@ -170,7 +172,7 @@ export function NumberBody({ node: { name }, byForce = false, tabbable }: BodyPr
         </div>
       ) : (
         <>
-          <Reading label={value === null ? t("mean") : t("value")}>
+          <Reading label={value === null ? centreOf(density) : t("value")}>
             <button
               type="button"
               class="pgmw-figure pgmw-ellipsis"
@@ -180,7 +182,7 @@ export function NumberBody({ node: { name }, byForce = false, tabbable }: BodyPr
               onClick={() => setTyping(true)}
             >
               <b style={fitting(`${value ?? mean}  `, 13)}>{value ?? mean}</b>{" "}
-              {(value ?? density?.mean ?? null) !== null && unit}
+              {(value !== null || density) && unit}
             </button>
           </Reading>
           {value === null ? (

@@ -1,8 +1,8 @@
 /** A number's density on its axis, and its mean and interval in words. */
 import type { ComponentChildren } from "preact";
-import { PRIOR_SCALE } from "../../generated/constants";
+import { CURVE_CELLS, LEAST_PRIOR_CELLS, PRIOR_SCALE } from "../../generated/constants";
 import type { Density, NumberAxis } from "../../generated/protocol";
-import { clamp, measure } from "../../shared/format";
+import { clamp, statistic } from "../../shared/format";
 import { t } from "../../shared/messages";
 import "./numbers.css";
 
@@ -43,6 +43,7 @@ interface PlotProps {
 export function Plot({ axis, density, prior }: PlotProps) {
   const hasMoved =
     prior &&
+    (LEAST_PRIOR_CELLS * (prior.stop - prior.start)) / CURVE_CELLS <= axis.high - axis.low &&
     (["mean", "low", "high"] as const).some(
       (key) =>
         !density || Math.abs(along(axis, prior[key] ?? 0) - along(axis, density[key] ?? 0)) > 0.2,
@@ -81,14 +82,20 @@ export function Plot({ axis, density, prior }: PlotProps) {
   );
 }
 
-/** The mean, and the 90% interval, with digits that suit the spread. */
+/** The name of the first of `readingsOf`. */
+export function centreOf(density?: Density): string {
+  return density?.mean === null ? t("median") : t("mean");
+}
+
+/** The mean, or failing that the median, and the 90% interval, with digits that suit the spread. */
 export function readingsOf(
-  { mean, low, high }: Pick<Density, "mean" | "low" | "high">,
+  { mean, median, low, high }: Pick<Density, "mean" | "low" | "high"> & { median?: number },
   sign = "",
 ): [string, string] {
-  const text = (value: number) => measure(value, high - low);
+  const text = (value: number) => statistic(value, low, high);
+  const centre = mean ?? median ?? null;
   return [
-    mean === null ? t("unknown") : sign + text(mean),
+    centre === null ? t("unknown") : sign + text(centre),
     sign + t("{low} to {high}", { low: text(low), high: text(high) }),
   ];
 }

@@ -44,7 +44,7 @@ function quantile(parts: readonly Normal[], p: number): number {
 
 export function densityOf(every: readonly Normal[]): Density {
   const parts = every.filter(({ weight }) => weight > 0);
-  const [first, low, high, last] = [CURVE_TAIL, 0.05, 0.95, 1 - CURVE_TAIL].map((p) =>
+  const [first, low, median, high, last] = [CURVE_TAIL, 0.05, 0.5, 0.95, 1 - CURVE_TAIL].map((p) =>
     quantile(parts, p),
   );
   const reach = high - low || Infinity;
@@ -70,5 +70,5 @@ export function densityOf(every: readonly Normal[]): Density {
   const centre = parts[0].mean;
   const mean = centre + sum(parts.map((part) => part.weight * (part.mean - centre)));
   const is_whole = stems.length > 1 && !heights.length && stems.every(([at]) => at % 1 === 0);
-  return { type: "density", mean, low, high, start, stop, heights, stems, is_whole };
+  return { type: "density", mean, median, low, high, start, stop, heights, stems, is_whole, mean_error: 0 };
 }

@@ -44,7 +44,8 @@ from .xdsl_plates import PLATE, PlateBuilder, has_plate, place_of, written_table
 
 # Readers split lists of names at any kind of space, so those are not letters here.
 _LETTERS = r"A-Za-z\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u2030-\u205e\u2060-\u2fff\u3001-\U0010ffff"
-_IDENTIFIER = matching(f"[{_LETTERS}][{_LETTERS}0-9_]*", _LETTERS)
+# A name that is respelt keeps only true letters, with their accents and vowel marks.
+_IDENTIFIER = matching(f"[{_LETTERS}][{_LETTERS}0-9_]*", r"\w\u0300-\u036f\u0900-\u0eff")
 NAMING = Naming(
     tr_later("Its names have only letters, digits and underscores, and start with a letter."),
     _IDENTIFIER,

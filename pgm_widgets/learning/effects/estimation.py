@@ -15,9 +15,10 @@ from ...core.aliases import Names, Seed
 from ...core.arrays import Bools, Floats
 from ...core.checks import as_fraction, as_generator, as_integer
 from ...core.errors import PGMError, UnknownName
-from ...core.messages import paragraph, say, say_n, tr, tr_later, tr_n
+from ...core.messages import paragraph, say, say_n, tr, tr_later
 from ...core.variable import DEFAULT_STATES, Variable
 from ...data.dataset import Dataset, hidden_hint, match_names, reading_lines, unknown_column
+from ...data.incomplete import drops_rows, rows_dropped
 from ...data.numeric import with_numbers
 from ...data.reading import Weights, dataset_of_columns
 from ...data.sources import TableSource
@@ -76,19 +77,12 @@ def estimate_effect(
     # With fewer, no draw would lie beyond an end of the interval.
     least = math.ceil(round(2 / (1 - level), 6))
     resamples = as_integer(resamples, tr_later("The number of resamples"), least)
-    if incomplete not in ("refuse", "drop"):
-        raise PGMError(
-            say(
-                "unknown_option",
-                "incomplete= is 'refuse' or 'drop', not {value!r}.",
-                value=incomplete,
-            )
-        )
+    drops = drops_rows(incomplete, "refuse")
     found = identify(graph, cause, effect, hidden=hidden)
     if not (formula := found.formula):
         raise PGMError(found.reason.reworded(paragraph(found.verdict, found.reason)))
     rows = _columns_of(graph, formula, data, weights)
-    usable, random = _usable(rows, incomplete == "drop"), as_generator(seed)
+    usable, random = _usable(rows, drops), as_generator(seed)
     for name in formula.effects:
         if len(rows.domain[name]) == 1:
             raise _never_varies(name)
@@ -212,13 +206,7 @@ def _usable(rows: Dataset, drop: bool) -> Bools:
 def _remarks(formula: EffectFormula, rows: Dataset, used: float) -> list[str]:
     remarks = [tr("Cases used: {count:,.10g}.", count=used)]
     if dropped := int(((rows.codes < 0).any(axis=0) & (rows.row_weights > 0)).sum()):
-        remarks.append(
-            tr_n(
-                "{count:,} row with a gap was left out, as if the gap fell by pure chance.",
-                "{count:,} rows with gaps were left out, as if the gaps fell by pure chance.",
-                dropped,
-            )
-        )
+        remarks.append(rows_dropped(dropped))
     if binned := [v.name for v in rows.domain if v.cuts and v.name not in formula.effects]:
         remarks.append(
             tr(

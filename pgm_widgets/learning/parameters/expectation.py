@@ -13,7 +13,7 @@ from ...core.errors import ImpossibleEvidence
 from ...core.factors import Scope
 from ...core.messages import say
 from ...data.cells import Codes
-from ...data.dataset import Dataset
+from ...data.dataset import Dataset, row_place
 from ...inference.exact.engine import Engine
 from ...inference.rows.answers import batches, distinct_rows, likelihoods
 from ...models.model import Model
@@ -71,8 +71,9 @@ class Expectation:
         findings = [f"{v.name} = {v.states[at]}" for v, at in zip(variables, states, strict=True)]
         fault = say(
             "impossible_row",
-            "Row {row:,} ({findings:and}) has probability zero under the tables that fitting "
+            "{place} ({findings:and}) has probability zero under the tables that fitting "
             "starts from or must keep. Correct the row, or start with start='random'.",
+            place=row_place(self.data, int(row)),
             row=row + 1,
             findings=findings,
         )

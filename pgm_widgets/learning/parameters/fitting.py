@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ...core.aliases import Label, Names, Seed
 from ...core.checks import as_generator, as_integer
@@ -17,6 +17,7 @@ from ...core.messages import Sentence, say, tr, tr_later, tr_n
 from ...core.progress import Interruptible
 from ...core.variable import as_labels, not_discrete
 from ...data.dataset import Dataset, reading_lines
+from ...data.incomplete import complete_rows, drops_rows, not_for_panels
 from ...data.numeric import Numeric, binning_lines, checked_numeric
 from ...data.reading import Weights
 from ...data.sources import TableSource
@@ -149,6 +150,7 @@ def fit(
     ess: float = 0.0,
     weights: Weights = None,
     numeric: Numeric = "bins",
+    incomplete: Literal["keep", "drop"] = "keep",
     hidden: Names = (),
     keep: Names = (),
     start: StartName = "auto",
@@ -177,6 +179,8 @@ def fit(
         numeric: What becomes of columns of measurements: "bins", or "gaussian" for numeric
             nodes that are linear in their parents. A list names the Gaussian columns.
             A model's own numeric nodes are fitted so in any case, with the unbiased variance.
+        incomplete: "drop" leaves out the rows with a gap in any of the model's columns. That is
+            right only if the gaps fell by pure chance.
         hidden: Variables that were not observed, besides those that the model marks as hidden.
             Their columns, if any, are not used.
         keep: Variables whose tables or equations stay as they are.
@@ -222,16 +226,18 @@ def fit(
                 "of a Markov network.",
             )
         )
-    remarks, panel = [], None
+    remarks, panel, drops = [], None, drops_rows(incomplete, "keep")
     if sequence is not None or time is not None or as_labels(static) or is_dynamic(model, data):
         check_bins(numeric)
+        if drops:
+            raise not_for_panels()
         model, panel, read = prepared_panel(
             model, data, sequence, time, static, weights, hidden, prior
         )
         rows, remarks = panel.data, panel.remarks(model.static)
     else:
         model, rows = prepared(model, data, weights, hidden, prior, numeric)
-        read = rows
+        read = rows = complete_rows(rows) if drops else rows
     if isinstance(model, BayesNet) and model.domain.numeric:
         fit_tables = partial(
             fit,

@@ -13,9 +13,11 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.errors import PGMError, TooLarge
-from ...core.messages import listed, say, tr
+from ...core.messages import listed, say
 from ...core.variable import Variable
-from ...data.dataset import Dataset
+from ...data.dataset import Dataset, row_place
+from ...data.incomplete import dropping_advice
+from ...data.numeric import unit_of
 from ...models.bayes_net import BayesNet
 from ...models.definitions.equation import Equation
 from ...models.equations.evaluation import Rows
@@ -137,7 +139,7 @@ def fitted_numbers(
     families, uncounted = [], []
     for (name, family), node in zip(gaussian.items(), nodes, strict=True):
         if name not in keep:
-            families.append(family := _written(family, node))
+            families.append(family := _written(family, node, family.unit or unit_of(data, name)))
             if any(line.sd == node.least_sd for line in node.lines):
                 remarks.append(no_spread(name))
         if not history and (form := gaussian_form(family)):
@@ -176,18 +178,6 @@ def _check_form(family: Family, replaces_any: bool) -> None:
         )
 
 
-def dropping_advice(data: Dataset, columns: Sequence[str]) -> str:
-    """The call that drops the rows with gaps in these columns, unless it would leave none."""
-    if not (data.codes[[data.domain.index(name) for name in columns]] >= 0).all(axis=0).any():
-        return ""
-    return tr(
-        "Or, if the gaps have nothing to do with their values, drop those rows: pass "
-        "frame.dropna(subset={columns}), where frame is your table in pandas, as from "
-        "pandas.read_csv(path).",
-        columns=repr(list(columns)),
-    )
-
-
 def _check_gaps(
     family: Family,
     model: BayesNet,
@@ -210,17 +200,14 @@ def _check_gaps(
         for row in () if is_filled(parent, child) else np.flatnonzero(is_lacking)[:1]:
             complaint = say(
                 "gaps_among_numbers",
-                "Row {row:,} lacks {parent}, on which {child} depends. A Gaussian network is "
+                "{place} lacks {parent}, on which {child} depends. A Gaussian network is "
                 "fitted across such a gap only where both nodes are Gaussian, and neither is "
                 "hidden. Use bins, which take any gaps.",
-                row=row + 1,
+                place=row_place(data, int(row)),
                 child=child,
                 parent=parent,
             )
-            gaps = dict(zip(data.variables, data.gaps, strict=True))
-            needed = {above for above, below in model.edges if not is_filled(above, below)}
-            lacking = [name for name in model.variables if gaps[name] and name in needed]
-            raise PGMError(complaint.then(dropping_advice(data, lacking)))
+            raise PGMError(complaint.then(dropping_advice(data)))
 
 
 def _lines(
@@ -310,12 +297,12 @@ def _too_few_complete(
     )
 
 
-def _written(family: Family, node: Lines) -> Family:
+def _written(family: Family, node: Lines, unit: str) -> Family:
     name, switches = family.name, [each for each in family.parents if not each.is_numeric]
     parents = [each.name for each in family.parents if each.is_numeric]
     text = by_states(switches, [_text(line, parents) for line in node.lines])
     try:
-        equation = Equation(text, family.unit)
+        equation = Equation(text, unit)
         fitted = Family.of(family.variable, family.parents, equation)
     except TooLarge:
         raise too_many_groups(name, switches) from None

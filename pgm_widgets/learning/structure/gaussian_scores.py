@@ -21,10 +21,10 @@ from ...core.errors import PGMError
 from ...core.factors import Scope
 from ...core.messages import say
 from ...data.dataset import Dataset
+from ...data.incomplete import dropping_advice
 from ..counts import Splitter, cell_numbers
 from ..parameters.gaussian import (
     MOST_GROUPS,
-    dropping_advice,
     numeric_parent_error,
     too_many_groups,
 )
@@ -327,5 +327,5 @@ def _check_complete(data: Dataset) -> None:
                 "A Gaussian network's structure is learned only from complete rows, and there are "
                 "gaps in {variables:and}. Use bins, which take any gaps.",
                 variables=names,
-            ).then(dropping_advice(data, names))
+            ).then(dropping_advice(data))
         )

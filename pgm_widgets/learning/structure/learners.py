@@ -18,8 +18,9 @@ from ...core.graphs.graph import Edge
 from ...core.messages import listed, say, shown, tr, tr_later
 from ...core.progress import Interruptible
 from ...core.variable import as_labels, not_discrete
-from ...data.numeric import Numeric, checked_numeric
-from ...data.reading import Weights
+from ...data.incomplete import complete_rows, drops_rows, not_for_panels
+from ...data.numeric import Numeric, checked_numeric, with_numbers
+from ...data.reading import Weights, as_dataset
 from ...data.sources import TableSource
 from ...models.bayes_net import BayesNet
 from ..parameters.gaussian import numeric_parent_error
@@ -78,6 +79,7 @@ def learn_structure(
     prior: float = 1.0,
     weights: Weights = None,
     numeric: Numeric = "bins",
+    incomplete: Literal["keep", "drop"] = "keep",
     seed: int = 0,
     sequence: Label | None = None,
     time: Label | None = None,
@@ -109,6 +111,8 @@ def learn_structure(
         numeric: What becomes of columns of measurements: "bins", or "gaussian" for numeric
             nodes that are linear in their parents. A list names the Gaussian columns.
             The method "pc" and the score "bdeu" need bins.
+        incomplete: "drop" leaves out the rows with gaps, which a Gaussian network cannot use.
+            That is right only if the gaps fell by pure chance.
         seed: Fixes the draws that fill gaps, and the search's random choices.
         sequence: The column that says which sequence of a panel a row is in, as for `fit`. With
             this or any of the next three, a search learns a DynamicNet, and constraints
@@ -151,12 +155,23 @@ def learn_structure(
             say("missing_argument", "A tree-augmented network needs its class: give target=.")
         )
     as_weights(prior, tr("The prior"))
-    windows = None
+    windows, drops = None, drops_rows(incomplete, "keep")
     if any(each is not None for each in (sequence, time, lags)) or as_labels(static):
         check_search(key, data, numeric)
+        if drops:
+            raise not_for_panels()
         windows = Windows.read(data, sequence, time, lags, static, weights)
         data, weights = windows.data, None
         required, forbidden, start = map(with_lags, (required, forbidden, start))
+    if drops and isinstance(data, Scorer):
+        raise PGMError(
+            say(
+                "conflicting_arguments",
+                "A Scorer has its rows already. To drop some, pass its .data.",
+            )
+        )
+    if drops and not isinstance(data, Scorer):
+        data, weights = complete_rows(with_numbers(as_dataset(data, weights), numeric)), None
     scorer = _scorer(data, score, ess, weights, numeric, seed)
     domain = scorer.data.domain
     if key == "pc" and domain.numeric:

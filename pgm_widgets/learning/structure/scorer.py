@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.errors import PGMError, TooLarge
 from ...core.graphs.graph import Edge
-from ...core.messages import say, tr
+from ...core.messages import say, tr, tr_n
 from ...data.dataset import reading_lines
 from ...data.numeric import Numeric, with_numbers
 from ...data.reading import Weights, as_dataset
@@ -143,7 +143,6 @@ class Scorer:
         return [position.described(e, position.score) for e in islice(position.ranked(), count)]
 
     def __repr__(self) -> str:
-        head = tr(
-            "<Scorer: {score} on {rows:,} rows>", score=self.measure.title, rows=len(self.data)
-        )
+        rows = tr_n("{count:,} row", "{count:,} rows", len(self.data))
+        head = tr("<Scorer: {score} on {rows}>", score=self.measure.title, rows=rows)
         return "\n".join([head, *reading_lines(self.data)])

@@ -232,6 +232,10 @@ class Definition(Declaration):
         """After an edit that it left to the full table: the same form, if that gives the result."""
         return None
 
+    def assumptions(self) -> tuple[str, ...]:
+        """Sentences on what it reads into the order of states. They are printed with the node."""
+        return ()
+
     def hint(self) -> str:
         """A sentence under its sheet that says how to read it."""
         return ""

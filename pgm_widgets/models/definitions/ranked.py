@@ -12,10 +12,11 @@ middle of its part. The node is a Normal about the parents' weighted mean, cut o
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from numbers import Real
 from typing import Any
@@ -50,23 +51,34 @@ _RANKS = {  # verbatim
     label: rank
     for rank, labels in enumerate(
         [
-            "none,never,no,false,absent,无,否",
-            "very low,very poor,very bad,very small,very weak,lowest,worst,很低,很差",
-            "low,poor,bad,small,weak,mild,minor,rarely,低,差,小,弱,轻",
-            "medium,mid,middle,moderate,average,fair,sometimes,中,中等,一般",
-            "high,good,large,big,strong,severe,major,often,yes,true,present,高,好,良,大,强,重,是,有",
-            "very high,very good,very large,very strong,excellent,highest,best,always,很高,很好,优",
+            "none,never,no,false,absent,impossible,无,否",
+            "lowest,worst,rare,remote,negligible,insignificant,trivial,minimal,罕见",
+            "low,poor,bad,small,weak,mild,minor,rarely,seldom,unlikely,improbable,inadequate,"
+            "slight,低,差,小,弱,轻,轻微,不太可能",
+            "medium,mid,middle,moderate,average,fair,sometimes,possible,occasional,adequate,"
+            "中,中等,一般",
+            "high,good,large,big,strong,severe,major,often,yes,true,present,likely,probable,"
+            "高,好,良,大,强,重,是,有,严重,可能",
+            "excellent,highest,best,always,almost certain,frequent,extreme,catastrophic,"
+            "优,几乎肯定",
+            "certain,肯定",
         ]
     )
     for label in labels.split(",")
 }
+_MIDDLE = _RANKS["medium"]  # verbatim
+_VERY = re.compile(r"^(?:very |highly |extremely |很|非常|极)")
+_NOT = re.compile(r"^(?:not |non ?|un|in|im|dis|不)")
+# Red is a high risk but a low quality, so these have an order and no direction.
+_LIGHTS = {"green": 0, "绿": 0, "amber": 1, "yellow": 1, "黄": 1, "red": 2, "红": 2}  # verbatim
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ranked(Definition):
     """A node with ordered states, which follows a weighted mean of its parents.
 
     States count in their listed order: a parent's first state draws the node towards its first.
+    Printing the network, the node's rule or its `cpt` shows which ends go together.
     From Fenton, Neil and Caballero, "Using ranked nodes to model qualitative judgments in Bayesian
     networks", 2007, with each parent at the middle of its state's interval.
 
@@ -89,6 +101,7 @@ class Ranked(Definition):
     weights: Mapping[str, float] | Sequence[float] | float
     spread: float = 0.1
     reverse: Mapping[str, bool] | Names = ()
+    _pairings: tuple[str, ...] = field(default=(), init=False, compare=False)
 
     form, key, menu_place, is_linear = "ranked", "ranked", 15, False
 
@@ -128,7 +141,16 @@ class Ranked(Definition):
         unstated = [p for p in parents if p.name not in stated]
         _check_directions([p for p in unstated if weights[p.name]], child)
         reverse = {p.name: stated.get(p.name, _are_opposite(p, child)) for p in parents}
-        return Ranked(weights, float(self.spread), reverse)
+        rule = Ranked(weights, float(self.spread), reverse)
+        vars(rule)["_pairings"] = tuple(_pairing(p, child, reverse[p.name]) for p in parents)
+        return rule
+
+    def assumptions(self) -> tuple[str, ...]:
+        return self._pairings
+
+    def __repr__(self) -> str:
+        call = f"Ranked({self.weights!r}, spread={self.spread!r}, reverse={self.reverse!r})"
+        return "\n# ".join([call, *self._pairings])
 
     def _stated(self, parents: Sequence[Variable], child: Variable) -> dict[str, bool]:
         reverse: Any = self.reverse
@@ -231,8 +253,8 @@ class Ranked(Definition):
 
     def hint(self) -> str:
         return tr(
-            "The node follows its parents' weighted mean, give or take the spread (0 to 1). Type a "
-            "negative weight to turn a parent round."
+            "The node follows its parents' weighted mean, give or take the spread (0 to 1). Check "
+            "what each parent favours, and type a negative weight to turn it round."
         )
 
     def sheet(self, node: Node) -> Parameters:
@@ -371,10 +393,42 @@ def _direction(variable: Variable) -> int | None:
     """1 if the labels plainly rise, -1 if they fall, 0 if they do not say, None if they do both."""
     if variable.cuts is not None:
         return 1
-    words = (state.casefold().replace("_", " ").replace("-", " ") for state in variable.states)
-    ranks = variable.numbers or [_RANKS[word] for word in words if word in _RANKS]
+    words = [state.casefold().replace("_", " ").replace("-", " ") for state in variable.states]
+    if _trend([_LIGHTS[word] for word in words if word in _LIGHTS]) is None:
+        return None
+    ranks = (_rank(word, words) for word in words)
+    return _trend(variable.numbers or [rank for rank in ranks if rank is not None])
+
+
+def _trend(ranks: Sequence[float]) -> int | None:
     signs = set(np.sign(np.diff(ranks)).tolist()) - {0}
     return None if len(signs) > 1 else int(sum(signs))
+
+
+def _rank(label: str, labels: Sequence[str]) -> float | None:
+    """Where a label stands on a rising scale, if that is plain from it or from its opposite."""
+    word = _VERY.sub("", label)
+    rank = _RANKS.get(word)
+    if (denied := _NOT.sub("", word)) != word and denied in labels and rank is None:
+        rank = _MIDDLE - 1 if _RANKS.get(denied, _MIDDLE) >= _MIDDLE else None
+    elif rank is None and any(_NOT.sub("", each) == word != each for each in labels):
+        rank = _MIDDLE + 1
+    if rank is None or word == label:
+        return rank
+    return rank + (0.5 if rank >= _MIDDLE else -0.5)
+
+
+def _pairing(parent: Variable, child: Variable, is_reversed: bool) -> str:
+    ends = child.states[::-1] if is_reversed else child.states
+    return tr(
+        "{parent} = {first!r} favours {node} = {with_first!r}, and {last!r} favours {with_last!r}.",
+        parent=parent.name,
+        node=child.name,
+        first=parent.states[0],
+        last=parent.states[-1],
+        with_first=ends[0],
+        with_last=ends[-1],
+    )
 
 
 def _are_opposite(parent: Variable, child: Variable) -> bool:

@@ -13,7 +13,7 @@ from ...core.errors import PGMError, unknown_name
 from ...core.messages import Sentence, say
 from ...core.variable import Variable
 from .distributions import BERNOULLI, DISTRIBUTIONS
-from .functions import COUNTING, FUNCTIONS, SAME_AS
+from .functions import COUNTING, FUNCTIONS, KTH, SAME_AS
 from .syntax import CATEGORICAL, MAX_DEPTH, Source, miswritten, pointed, too_deep, unreadable
 from .tree import (
     Apply,
@@ -250,9 +250,18 @@ class _Binder:
         if function.most is None and nodes and isinstance(nodes[-1], _Listed):
             nodes = [*nodes[:-1], *nodes[-1].elts]
         if node.keywords or not function.least <= len(nodes) <= (function.most or len(nodes)):
-            usual = "k, a, b, ..." if name in COUNTING else "x" if function.most else "a, b, ..."
+            usual = (
+                "k, a, b, ..." if name in COUNTING + KTH else "x" if function.most else "a, b, ..."
+            )
             raise self.wrong_arguments(f"{name}({usual})", span)
-        return self.applied(name, nodes, span)
+        tree = self.applied(name, nodes, span)
+        k, count = tree.arguments[0], len(nodes) - 1
+        if name in KTH and not (isinstance(k, Constant) and k.value in range(1, count + 1)):
+            complaint = say(
+                "wrong_arguments", "Write k as a whole number from 1 to {count}.", count=count
+            )
+            raise self.error(complaint, k.span)
+        return tree
 
     def wrong_arguments(self, usage: str, span: Span) -> PGMError:
         complaint = say("wrong_arguments", "The arguments do not fit. Write {usage}.", usage=usage)

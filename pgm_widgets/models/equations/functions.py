@@ -28,6 +28,15 @@ def _counting(compare: Any) -> Function:
     return Function(lambda k, *truths: compare(sum(truths), k), 2, None, "truth", "truth")
 
 
+def _in_order(values: tuple[Any, ...]) -> Any:
+    return np.sort(np.broadcast_arrays(*values), axis=0)
+
+
+def _kth(pick: Callable[[int], int]) -> Function:
+    """k is a constant, so it is the same in every row."""
+    return Function(lambda k, *rest: _in_order(rest)[pick(int(np.max(k, initial=1)))], 2, None)
+
+
 def _rounded(value: Any, digits: Any = 0.0) -> Any:
     return np.rint(value * 10.0**digits) / 10.0**digits
 
@@ -71,15 +80,19 @@ NAMED: dict[str, Function] = {
     "round": Function(_rounded, 1, 2),
     "min": _folded(np.minimum),
     "max": _folded(np.maximum),
+    "median": Function(lambda *values: np.median(_in_order(values), axis=0), 1, None),
     "sum": OPERATORS["+"],
     "all": OPERATORS["and"],
     "any": OPERATORS["or"],
     # The first argument of these is a number.
+    "kth_smallest": _kth(lambda k: k - 1),
+    "kth_largest": _kth(lambda k: -k),
     "at_least": _counting(COMPARISONS[">="]),
     "at_most": _counting(COMPARISONS["<="]),
     "exactly": _counting(equal),
 }
 SAME_AS = {"sum": "+", "all": "and", "any": "or"}
 COUNTING = ("at_least", "at_most", "exactly")
+KTH = ("kth_smallest", "kth_largest")
 
 FUNCTIONS = OPERATORS | NAMED

@@ -22,13 +22,14 @@ MAX_CHARACTERS = 50_000
 MAX_DEPTH = 100
 CATEGORICAL = "Categorical"  # verbatim
 CALLABLE = (*DISTRIBUTIONS, CATEGORICAL, *NAMED)
+RESERVED_NAMES = (*keyword.kwlist, "pi")
 
 _SHOWN_AROUND = 40
 _PIECES = re.compile(
     r"""(?P<name>`(?:[^`]|``)+`)|(?P<label>'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
     r"|(?P<gap>\s)|(?P<other>&&|\|\||<>|=>|=<|!(?!=)|[^\w<>=!+\-*/%(),.:\[\]{}]|[^\x00-\x7f])"
 )
-_ASSIGNMENT = re.compile(r"\s*(`[^`]+`|\w+)\s*(=(?![=<>])|~)")
+_ASSIGNMENT = re.compile(r"\s*(`[^`]+`|\w+|(?==))\s*(=(?![=<>])|~)")
 _DRAW = re.compile(rf"\s*({'|'.join([*DISTRIBUTIONS, CATEGORICAL, 'N'])})\s*\(", re.IGNORECASE)
 _MEANT = {"^": "**", "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not", "~": "not"}
 _MEANT |= {"<>": "!=", "=>": ">=", "=<": "<=", "≥": ">=", "≤": "<=", "≠": "!=", "÷": "/"}
@@ -102,7 +103,7 @@ def miswritten(text: str, span: Span, meant: str) -> PGMError:
 def quoted_name(name: str) -> str:
     """A parent's name as an equation has to spell it."""
     is_plain = name.isidentifier() and all(c == "_" or _is_letter(c) or c.isascii() for c in name)
-    is_plain = is_plain and not keyword.iskeyword(name) and name != "pi"
+    is_plain = is_plain and name not in RESERVED_NAMES
     return name if is_plain else "`" + name.replace("`", "``") + "`"
 
 
@@ -197,5 +198,6 @@ def _check_function(source: Source, called: ast.expr) -> None:
         raise unreadable(source.text, source.span(called))
     if (name := source.spelling(called)) not in CALLABLE:
         complaint = say("unknown_function", "Equations have no function {name!r}.", name=name)
-        error = unknown_name(complaint, _OTHER_NAMES.get(name.casefold(), name), CALLABLE)
+        # Short names are alike by chance, and the wrong function would give a wrong number.
+        error = unknown_name(complaint, _OTHER_NAMES.get(name.casefold(), name), CALLABLE, 0.7)
         raise pointed(error, source.text, source.span(called))

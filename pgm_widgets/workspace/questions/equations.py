@@ -10,7 +10,7 @@ from ...document.densities import NumberAxis, axis_of
 from ...models.definitions.equation import Equation
 from ...models.dynamic.network import DynamicNet
 from ...models.equations.distributions import DISTRIBUTIONS
-from ...models.equations.functions import COUNTING, NAMED
+from ...models.equations.functions import COUNTING, KTH, NAMED
 from ...models.equations.syntax import CATEGORICAL, quoted_name
 from ...models.equations.writing import literal
 from ...models.node_answers import Density, NodeAnswer, Refusal
@@ -76,7 +76,7 @@ def equation(workspace: Workspace, name: str) -> WrittenEquation:
 
 def _parameters(function: str) -> str:  # verbatim
     if NAMED[function].most is None:
-        return "k, a, b, …" if function in COUNTING else "a, b, …"
+        return "k, a, b, …" if function in COUNTING + KTH else "a, b, …"
     return "x" if NAMED[function].most == 1 else "x, digits"
 
 

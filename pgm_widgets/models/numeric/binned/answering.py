@@ -25,7 +25,7 @@ from .estimates import (
     table_estimate,
 )
 from .lowering import AT_MOST, lowered
-from .posterior import BinnedPosterior, ValueSet, way_out
+from .posterior import BinnedPosterior, ValueSet, way_out, why_bins
 from .refinement import Levels, rounds
 from .steps import Program, Step
 
@@ -126,9 +126,7 @@ def _solved(
                 if not pending:
                     return found
         except TooLarge as error:
-            found |= dict.fromkeys(
-                pending, TooLarge(error.sentence.then(way_out(question.evidence)))
-            )
+            found |= dict.fromkeys(pending, TooLarge(error.sentence.then(way_out(question))))
     if len(pending) > 1 and count < 4:
         half = len(pending) // 2
         for part in (pending[:half], pending[half:]):
@@ -222,4 +220,4 @@ def _refusal(question: Question, key: tuple[str, ...], misses: float, reason: Se
             "fit, the error may be {times:.2g} times what is allowed.",
             times=misses,
         )
-    return PGMError(complaint.then(reason, way_out(question.evidence)))
+    return PGMError(complaint.then(way_out(question), *why_bins(reason)))

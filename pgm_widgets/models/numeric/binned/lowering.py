@@ -9,12 +9,15 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache, partial, reduce
 from itertools import islice, pairwise, product
 from typing import Any
 
 import numpy as np
 
+from ....core.errors import TooLarge
 from ....core.evidence import Finding
+from ....core.messages import Sentence, say
 from ....core.ranges import Between, OneOf
 from ....core.variable import Variable
 from ...definitions.equation import Equation
@@ -22,7 +25,7 @@ from ...equations.chances import difference
 from ...equations.collecting import Gap, collected, gap_between
 from ...equations.distributions import BERNOULLI, DISTRIBUTIONS, NORMAL
 from ...equations.evaluation import Rows, Undefined, evaluate
-from ...equations.functions import COUNTING
+from ...equations.functions import COUNTING, KTH
 from ...equations.tree import (
     Apply,
     Compare,
@@ -55,6 +58,7 @@ AT_MOST = Variable("\0limit", _TRUTHS)  # verbatim
 _MOST_COMBINATIONS = (4096, 256, 16)
 """How many combinations of discrete inputs go with no, one or two numeric inputs."""
 _MOST_PARTS = 200
+_MOST_ORDERED = 20
 _ZERO, _ONE = Constant(0.0, kind="number"), Constant(1.0, kind="number")
 _COUNTS = dict(zip(COUNTING, (">=", "<=", "=="), strict=True))
 
@@ -143,6 +147,31 @@ def _is_normal(tree: Expression) -> bool:
 
 def _negated(test: Expression) -> Expression:
     return Apply("not", (test,), kind="truth")
+
+
+def count_instead() -> Sentence:
+    return say(
+        "loosen_model",
+        "A median takes three continuous numbers, and a k-th value four. For more, count "
+        "those that pass a limit, as in at_least(2, A > 500, B > 500, C > 500).",
+    )
+
+
+def _as_kth(tree: Apply) -> Apply | None:
+    """A k-of-n system that is written as the best of its paths, or as the worst of its cuts."""
+    inner = "min" if tree.function == "max" else "max"
+    sets = {
+        frozenset(part.arguments if isinstance(part, Apply) and part.function == inner else ())
+        for part in tree.arguments
+    }
+    k = max(map(len, sets))
+    if k < 2 or any(len(each) != k for each in sets) or is_random(tree):
+        return None
+    values = dict.fromkeys(value for part in tree.arguments for value in parts(part))
+    if len(sets) != math.comb(len(values), k):
+        return None
+    arguments = Constant(float(k), kind="number"), *values
+    return replace(tree, function=KTH[tree.function == "max"], arguments=arguments)
 
 
 def _by_state(variable: Variable, outcomes: Sequence[Any], kind: Any, first: int = 0) -> Expression:
@@ -353,6 +382,8 @@ class _Lowering:
                         return self._test(replace(tree, operators=(own,)), (value, _ZERO))
             case Apply("+") if not self._reads_counts(tree):  # Twice a count is not a count.
                 tree = collected(tree, self._functions)
+            case Apply("min" | "max") if kth := _as_kth(tree):
+                tree = kth
             case Apply("and" | "or" as function, tests):
                 done: list[Expression] = []
                 for test in tests:
@@ -411,6 +442,8 @@ class _Lowering:
                 total = self._folded(Apply("+", (), kind="number", span=tree.span), given[1:])
                 test = Compare((_COUNTS[function],), (), kind="truth", span=tree.span)
                 return self._test(test, (total, given[0]))
+            case Apply(function) if function in ("median", *KTH) and _inputs(*given):
+                return self._order_statistic(tree, given)
             case Apply("in") if _numbers(*given) > 1:
                 test = Compare(("==",), (), kind="truth", span=tree.span)
                 tests = [self._test(test, (given[0], each)) for each in given[1:]]
@@ -432,6 +465,49 @@ class _Lowering:
         turns = tree.function in ("abs", "**") or (tree.function == "/" and not _numbers(given[0]))
         most = 1 if turns or tree.function in STEPPED else 2
         return self._applied(tree, self._fitted(given, most))
+
+    def _order_statistic(self, tree: Apply, given: list[Expression]) -> Expression:
+        """By min and max over halves, so that few numbers depend on each other at once."""
+        values = given[1:] if tree.function in KTH else given
+
+        def joined(function: str, *terms: Expression) -> Expression:
+            whole = self._built(replace(tree, function=function), list(terms))
+            return whole if _is_small(whole) else self._apart(whole)
+
+        @cache
+        def kth(k: int, start: int, stop: int, first: str, last: str) -> Expression:
+            """Of these values, the k-th from the end that the function `first` picks."""
+            if k in (1, stop - start):
+                return joined(first if k == 1 else last, *values[start:stop])
+            # Some of the first k lie in each half. Every other split gives a later value.
+            middle, splits = (start + stop + 1) // 2, []
+            for left in range(max(0, k - (stop - middle)), min(k, middle - start) + 1):
+                halves = (left, start, middle), (k - left, middle, stop)
+                splits.append(joined(last, *(kth(*h, first, last) for h in halves if h[0])))
+            return reduce(partial(joined, first), splits[1:] + splits[:1])
+
+        def smallest(k: int, count: int) -> Expression:
+            if 2 * k <= count:
+                return kth(k, 0, count, "min", "max")
+            return kth(count + 1 - k, 0, count, "max", "min")
+
+        if (count := len(values)) > _MOST_ORDERED:
+            raise TooLarge(
+                say(
+                    "too_many_ordered",
+                    "The equation of {node} puts {count} values in order, which is too many.",
+                    node=self._node,
+                    count=count,
+                ).then(count_instead())
+            )
+        if tree.function in KTH:
+            assert isinstance(given[0], Constant)
+            k = int(given[0].value)
+            return smallest(k if tree.function == KTH[0] else count + 1 - k, count)
+        if count % 2:
+            return smallest(count // 2 + 1, count)
+        total = joined("+", smallest(count // 2, count), smallest(count // 2 + 1, count))
+        return joined("*", Constant(0.5, kind="number"), total)
 
     def _draw(self, tree: Draw, given: list[Expression]) -> Expression:
         if _is_normal(tree) and self._node in self._noise_apart and _numbers(given[0]):

@@ -6,11 +6,16 @@ from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
+from ....core.arrays import Bools
 from ....core.distribution import Histogram
 from ....core.errors import PGMError, TooLarge
-from ....core.evidence import Evidence
 from ....core.messages import Sentence, say
+from ...definitions.equation import Equation
+from ...equations.functions import KTH
+from ...equations.tree import Apply, walk
+from ..question import Question
 from .estimates import MOMENT_ERROR, Estimate, allowed
+from .lowering import count_instead
 
 _GUESSES = 10
 _MOST_MASSES = 1_000_000
@@ -28,13 +33,25 @@ class Solver(Protocol):
         """The probability of x or less, and that of more, from bins that suit that one value."""
 
 
-def way_out(evidence: Evidence) -> Sentence:
-    if not any(isinstance(finding, float) for finding in evidence.values()):
-        return say("loosen_model", "Try a little more noise, or fewer numbers in one equation.")
+def way_out(question: Question) -> Sentence:
+    rules = (question.model.family(name).rule for name in (*question.wanted, *question.evidence))
+    parts = (part for rule in rules if isinstance(rule, Equation) for part in walk(rule.tree))
+    if any(isinstance(part, Apply) and part.function in ("median", *KTH) for part in parts):
+        return count_instead()
+    if not any(isinstance(finding, float) for finding in question.evidence.values()):
+        return say(
+            "loosen_model",
+            "Try fewer numbers in one equation, each named once, or a little more noise.",
+        )
     return say(
         "loosen_model",
         "Try a wider range in place of an observed number, or a little more noise.",
     )
+
+
+def why_bins(reason: Sentence) -> list[Sentence]:
+    """Why the exact method was not used, if it met a limit. Otherwise no one node is to blame."""
+    return [reason] if reason.code in ("mixture_too_large", "block_too_large") else []
 
 
 class BinnedPosterior(Histogram):
@@ -90,6 +107,10 @@ class BinnedPosterior(Histogram):
         return self._estimate
 
     @property
+    def _probability_error(self) -> float:
+        return self._estimate.cdf_error
+
+    @property
     def outline(self) -> Histogram:
         return Histogram(self.name, self.unit, self.weights, self.lows, self.highs, self.error)
 
@@ -104,6 +125,20 @@ class BinnedPosterior(Histogram):
         estimate = self._estimate
         error = estimate.errors[estimate.knots.searchsorted(x, "right")]
         return estimate.has_tails or error <= allowed(min(super()._cdf(x), super()._sf(x)))
+
+    def _vouches_for_quantile(self, x: float, p: float) -> bool:
+        """Whether x, the quantile of its own bins, is accurate. The cdf may jump past p there."""
+        error = self._estimate.cdf_error
+        if error <= allowed(p) or self._vouches(x):
+            return True
+        mass, above = float(self.weights[self._is_mass_at(x)].sum()), super()._sf(x)
+        below = float(self.weights[self.lows < x].sum())
+        # No error can put p past an end of the jump that has nothing beyond it.
+        is_inside = (not below or below + error <= p) and (not above or above + error <= 1 - p)
+        return mass > error and is_inside
+
+    def _is_mass_at(self, x: float) -> Bools:
+        return np.asarray((self.lows == x) & (self.highs == x))
 
     def _tails(self, x: float) -> tuple[float, float]:
         if math.isinf(x):
@@ -125,17 +160,18 @@ class BinnedPosterior(Histogram):
         return float(np.ceil(x)) if self._values == "whole" else x
 
     def _checked_quantile(self, p: float) -> float:
-        if self._vouches(x := super()._quantile(p)) or p in (0, 1):
+        if self._vouches_for_quantile(x := super()._quantile(p), p) or p in (0, 1):
             return x
         # The sharper bins make guesses, and each is checked. The tail asked of them is corrected.
         wanted = asked = min(p, 1 - p)
         before, rate = tuple[float, ...](), 1.0
         for _ in range(_GUESSES):
             x = Histogram._quantile(self._sharper, asked if p < 0.5 else 1 - asked)
-            if asked == wanted and self._sharper._vouches(x):
+            if asked == wanted and self._sharper._vouches_for_quantile(x, p):
                 return x
-            # A count's cdf jumps, so it is enough that the probability lies within the jump.
-            sides = (math.ceil(x) - 1, math.ceil(x)) if self._values == "whole" else (x,)
+            # Where the cdf jumps, it is enough that the probability lies within the jump.
+            sides = [x - 1e-9 * (abs(x) or 1e-100), x] if self._is_mass_at(x).any() else [x]
+            sides = [math.ceil(x) - 1, math.ceil(x)] if self._values == "whole" else sides
             tails = [self._again.tails(side)[p >= 0.5] for side in sides]
             found = min(max(wanted, min(tails)), max(tails))
             if abs(found - wanted) <= allowed(wanted) / 2:

@@ -23,7 +23,7 @@ from .estimates import bias_of
 from .lowering import lowered
 from .network import Network
 from .noise import Noise
-from .posterior import way_out
+from .posterior import way_out, why_bins
 from .refinement import Levels, rounds
 from .steps import Step
 from .values import Columns, order_of, value_of
@@ -52,7 +52,7 @@ def draws(
             missing -= int(is_good.sum())
     if missing > 0 or not batches:
         complaint = say("not_accurate", "No bins that fit are fine enough to draw from.")
-        raise PGMError(complaint.then(reason, way_out(question.evidence)))
+        raise PGMError(complaint.then(way_out(question), *why_bins(reason)))
     return {
         name: np.concatenate([batch[name] for batch in batches])[:count]
         if name in program.steps
