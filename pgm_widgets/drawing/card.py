@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..core.display import format_error, format_measure
+from ..core.display import format_error, format_measure, format_statistic
 from ..core.messages import shown, tr
 from ..core.ranges import Between, OneOf
 from ..core.variable import Variable
@@ -106,7 +106,10 @@ class Card:
             )
         if isinstance(self.answer, Refusal):
             return tr("no answer"), paler(AMBER, DIMMED)
-        if isinstance(self.answer, Density) and (error := self.answer.mean_error):
+        if isinstance(own := self.answer, Density) and own.mean is not None and own.mean_error:
+            # It must hold of the mean as the card rounds it.
+            written = float(format_statistic(own.mean, own.low, own.high))
+            error = own.mean_error + abs(written - own.mean)
             return tr("mean ±{error}", error=format_error(error)), TRACK
         if self.error:
             return tr("probabilities ±{error}", error=format_error(self.error)), TRACK

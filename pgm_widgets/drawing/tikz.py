@@ -20,6 +20,7 @@ _ESCAPES = LATEX_ESCAPES | str.maketrans(
         "\ufffd": "?",
         "≤": r"$\leq$",
         "≥": r"$\geq$",
+        "±": r"$\pm$",
         "≈": r"$\approx$",
         "∞": r"$\infty$",
         "−": "$-$",

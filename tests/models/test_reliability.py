@@ -1,6 +1,7 @@
 """Failure rates, lifetimes and capped costs: their answers, and how those are shown."""
 
 import itertools
+import re
 import statistics
 
 import numpy as np
@@ -121,7 +122,9 @@ def test_a_picture_writes_a_range_and_says_what_its_error_is(tmp_path):
     model = net(Cost="Gamma(9, 30000)")
     text = picture(model, tmp_path, {"Cost": pw.Between(3e5, None)})
     assert ">≥ 300000<" in text
-    assert ">mean ±" in text
+    mean, error = (float(re.search(f"{sign}([0-9.]+)<", text)[1]) for sign in ("≈", "mean ±"))
+    right = stats.gamma(9, scale=30000).expect(lb=3e5, ub=3e6, conditional=True)
+    assert abs(mean - right) <= error < 1000
     assert ">100 to 300000<" in picture(model, tmp_path, {"Cost": pw.Between(100, 3e5)})
 
 

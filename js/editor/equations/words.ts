@@ -10,7 +10,7 @@ const TOKEN = new RegExp(`${QUOTED.source}|[\\p{L}\\p{M}\\p{N}_]+`, "gsu");
 
 const nameIn = (word: string) => (word[0] === "`" ? word.slice(1, -1).replaceAll("``", "`") : word);
 const isPlain = (name: string) =>
-  /^[\p{L}_][\p{L}\p{M}\d_]*$/u.test(name) && !RESERVED_NAMES.split(" ").includes(name);
+  /^[\p{L}_][\p{L}\p{M}\d_]*$/u.test(name) && !RESERVED_NAMES.includes(name);
 
 /** The text after renames. `wasNode` tells the names of nodes from other words. */
 export function renamedText(text: string, to: Renamed, wasNode: (name: string) => boolean): string {
