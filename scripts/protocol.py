@@ -251,7 +251,7 @@ def constants() -> str:
     numbers |= {n: getattr(time, n) for n in ("BAND_COLUMNS", "FORECAST_STRENGTH")}
     lines = [f"export const {name} = {value!r};\n" for name, value in numbers.items()]
     lines.append(f"export const STATE_COLOURS = {json.dumps(scene.STATE_COLOURS)};\n")
-    lines.append(f"export const RESERVED_NAMES = {json.dumps(RESERVED_NAMES)};\n")
+    lines.append(f"export const RESERVED_NAME = /^({'|'.join(RESERVED_NAMES)})$/;\n")
     sources = "drawing/layout/cards.py, drawing/time.py, core/display.py and document/densities.py"
     return f"// {NOTICE}\n// See {sources}.\n{''.join(lines)}"
 

@@ -26,4 +26,4 @@ export const PROBABILITY_ERROR = 0.002;
 export const BAND_COLUMNS = 156;
 export const FORECAST_STRENGTH = 0.55;
 export const STATE_COLOURS = ["#3576e6", "#72cdb8", "#8a63d2", "#ec8fae", "#24786d", "#c9c25a", "#a33d63", "#9aa3b0"];
-export const RESERVED_NAMES = ["False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield", "pi"];
+export const RESERVED_NAME = /^(False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield|pi)$/;

@@ -1,5 +1,5 @@
 /** Names and labels in an equation that is being typed, which the kernel may not be able to parse. */
-import { RESERVED_NAMES } from "../../generated/constants";
+import { RESERVED_NAME } from "../../generated/constants";
 import type { Renamed } from "../../workspace/renames";
 
 /** A quoted name or label. The last one may still be open. */
@@ -10,7 +10,7 @@ const TOKEN = new RegExp(`${QUOTED.source}|[\\p{L}\\p{M}\\p{N}_]+`, "gsu");
 
 const nameIn = (word: string) => (word[0] === "`" ? word.slice(1, -1).replaceAll("``", "`") : word);
 const isPlain = (name: string) =>
-  /^[\p{L}_][\p{L}\p{M}\d_]*$/u.test(name) && !RESERVED_NAMES.includes(name);
+  /^[\p{L}_][\p{L}\p{M}\d_]*$/u.test(name) && !RESERVED_NAME.test(name);
 
 /** The text after renames. `wasNode` tells the names of nodes from other words. */
 export function renamedText(text: string, to: Renamed, wasNode: (name: string) => boolean): string {
