@@ -603,6 +603,7 @@ export interface DataReport {
 /** A number's mean, its 90% interval from `low` to `high`, and its outline. */
 export interface Density {
   mean: number | null;
+  median: number;
   low: number;
   high: number;
   start: number;
@@ -610,6 +611,7 @@ export interface Density {
   heights: number[];
   stems: [number, number][];
   is_whole: boolean;
+  mean_error: number;
   type: "density";
 }
 

@@ -139,7 +139,10 @@ export function Card(props: CardProps) {
         ) : (
           !tiny && (
             <span class="pgmw-card-name">
-              <FittedName name={name} {...roomForName(props, isCollapsed, isRefused ? 70 : hasError ? 18 : 0)} />
+              <FittedName
+                name={name}
+                {...roomForName(props, isCollapsed, isRefused ? 70 : hasError ? 18 : 0)}
+              />
             </span>
           )
         )}

@@ -23,6 +23,11 @@ export function equationDrafts(token: string) {
       keep(draft ? [...others, [name, draft]] : others);
     },
     rename: (to: Renamed, wasNode: (name: string) => boolean) =>
-      keep([...all.peek()].map(([name, { text, unit }]) => [to.node(name), { text: renamedText(text, to, wasNode), unit }])),
+      keep(
+        [...all.peek()].map(([name, { text, unit }]) => [
+          to.node(name),
+          { text: renamedText(text, to, wasNode), unit },
+        ]),
+      ),
   };
 }

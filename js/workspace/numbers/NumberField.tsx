@@ -17,7 +17,11 @@ export function NumberField({ name, force = false, ...props }: Props) {
   const present = finding && "low" in finding && !finding.among.length ? spanText(finding) : "";
   function commit(text: string) {
     const prior = store.priorDensities.peek().get(name);
-    const span = readSpan(text, !prior || prior.is_whole || prior.stems.length > 0, store.equations.peek().get(name));
+    const span = readSpan(
+      text,
+      !prior || prior.is_whole || prior.stems.length > 0,
+      store.equations.peek().get(name),
+    );
     if (span) return commitNumber(store, name, span, force || finding?.kind === "do");
     store.bridge.complain(
       t("“{text}” is not a value or a range for {name}. Write 70, 60..80, >=60 or <=80.", {

@@ -49,14 +49,22 @@ function withoutUnit(text: string, unit: string): string {
   if (!unit || /^[\d.]+$/.test(unit)) return text;
   const own = unit.normalize("NFKC").replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
   const after = `(?<=\\d${/^\d/.test(unit) ? " " : " ?"})${own}(?= *(?:$|\\.\\.|to|[~–到至]))`;
-  return text.replace(new RegExp(`${after}|(?<![\\d.] ?|\\p{L})(?=\\p{Sc})${own}(?= ?\\d)`, "gu"), "");
+  return text.replace(
+    new RegExp(`${after}|(?<![\\d.] ?|\\p{L})(?=\\p{Sc})${own}(?= ?\\d)`, "gu"),
+    "",
+  );
 }
 
 /**
  * Reads 70, 60..80, >=60 and the like. Null for anything else. A range includes its ends, so < and >
  * are read only where no single value has a probability.
  */
-export function readSpan(text: string, hasMasses: boolean, unit = "", locale?: string): Span | null {
+export function readSpan(
+  text: string,
+  hasMasses: boolean,
+  unit = "",
+  locale?: string,
+): Span | null {
   const typed = text.normalize("NFKC").replaceAll("−", "-").replaceAll("。", ".");
   const plain = ungrouped(withoutUnit(typed, unit), locale);
   if (/\d\s+[\d.]\d|\d\s+\d|\.\.\./.test(plain)) return null;

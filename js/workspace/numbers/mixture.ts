@@ -70,5 +70,17 @@ export function densityOf(every: readonly Normal[]): Density {
   const centre = parts[0].mean;
   const mean = centre + sum(parts.map((part) => part.weight * (part.mean - centre)));
   const is_whole = stems.length > 1 && !heights.length && stems.every(([at]) => at % 1 === 0);
-  return { type: "density", mean, median, low, high, start, stop, heights, stems, is_whole, mean_error: 0 };
+  return {
+    type: "density",
+    mean,
+    median,
+    low,
+    high,
+    start,
+    stop,
+    heights,
+    stems,
+    is_whole,
+    mean_error: 0,
+  };
 }

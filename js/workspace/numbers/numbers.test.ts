@@ -12,7 +12,15 @@ test.each(cases.density)("a mixture with the weights %s is drawn as in Python", 
     Density,
   ];
   const found = densityOf(weights.map((weight, at) => ({ weight, mean: means[at], sd: sds[at] })));
-  const numbers = (d: Density) => [d.mean ?? 0, d.median, d.low, d.high, d.start, d.stop, ...d.stems.flat()];
+  const numbers = (d: Density) => [
+    d.mean ?? 0,
+    d.median,
+    d.low,
+    d.high,
+    d.start,
+    d.stop,
+    ...d.stems.flat(),
+  ];
   expect(numbers(found)).toEqual(numbers(expected).map((n) => expect.closeTo(n, 5)));
   expect(found.heights).toEqual(expected.heights.map((height) => expect.closeTo(height, 2)));
 });
@@ -53,13 +61,22 @@ test.each([
 });
 
 test("another unit is refused, and so is a comma that may be a decimal sign", () => {
-  for (const text of ["5 km", "5 mm", "m", "5m5", "5%"]) expect(readSpan(text, true, "m")).toBeNull();
+  for (const text of ["5 km", "5 mm", "m", "5m5", "5%"])
+    expect(readSpan(text, true, "m")).toBeNull();
   expect(readSpan("1,500", true, "", "de")).toBeNull();
 });
 
-test.each(["1,00", "0,125", "1.234,567", "100 200", "60 80", "80..60", "1...5", "1e999", "ten", ">3"])(
-  "“%s” is refused",
-  (text) => {
-    expect(readSpan(text, true)).toBeNull();
-  },
-);
+test.each([
+  "1,00",
+  "0,125",
+  "1.234,567",
+  "100 200",
+  "60 80",
+  "80..60",
+  "1...5",
+  "1e999",
+  "ten",
+  ">3",
+])("“%s” is refused", (text) => {
+  expect(readSpan(text, true)).toBeNull();
+});
