@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 
@@ -20,6 +21,7 @@ def route(request, monkeypatch):
         return
     loops = pytest.importorskip("pgm_widgets.inference.rows.compiled")
     monkeypatch.setattr(answers, "_spent", math.inf)
+    monkeypatch.setattr(answers, "MANY_ROWS", 1)
     monkeypatch.setattr(loops, "_LARGE_TABLE", 0 if request.param == "reordered" else math.inf)
     if request.param == "cramped":
         monkeypatch.setattr(loops, "MOST_MESSAGE_CELLS", 12)
@@ -57,6 +59,27 @@ def test_any_row_agrees_with_enumeration(kind):
                 else:
                     assert (logs[:, row] == -np.inf).all()
     assert impossible or kind == "chain"
+
+
+@pytest.mark.parametrize("kind", ["bayes", "markov", "chain"])
+def test_filled_gaps_are_the_best_by_enumeration(kind):
+    rng = np.random.default_rng(1)
+    for absent in (0, 0, 1, 2):
+        model, joint = with_joint(kind, rng)
+        summed = rng.choice(joint.ndim, absent, replace=False).tolist()
+        joint = joint.sum(axis=tuple(summed))
+        kept = [v for at, v in enumerate(model.domain) if at not in summed]
+        codes = np.array([rng.integers(size, size=20) for size in joint.shape])
+        codes[rng.random(codes.shape) < rng.random(20)] = -1
+        columns = zip(kept, codes, strict=True)
+        cases = pd.DataFrame({v.name: pd.Categorical.from_codes(c, v.states) for v, c in columns})
+        filled = model.impute(cases, impossible="gap").apply(lambda column: column.cat.codes)
+        for case, whole in zip(codes.T, filled.to_numpy(), strict=True):
+            best = joint[tuple(slice(None) if s < 0 else s for s in case)].max()
+            assert (whole == case)[(case >= 0) | (best == 0)].all()
+            if best:
+                assert whole.min() >= 0
+                assert joint[tuple(whole)] == pytest.approx(best, rel=1e-10, abs=0)
 
 
 def test_evidence_that_first_buries_a_state_and_then_revives_it():

@@ -116,6 +116,10 @@ def test_filled_cells_keep_their_column_s_kind(tmp_path):
     assert model.domain["Age"].index(alone["Age"][0]) == 2
     words = SPRINKLER.impute({"Rain": ["Yes", "?"], "Wet": ["yes", "yes"]})
     assert words["Rain"].tolist() == ["Yes", "Yes"]
+    pair = pw.BayesNet("A -> B", {"A": [1, 2], "B": [True, False]}, {"B": np.eye(2)})
+    listed = pd.DataFrame({"A": [1, None, 2], "B": [True, False, None]}, dtype=object)
+    filled = pair.impute(listed.astype("category"))
+    assert filled.to_dict("list") == {"A": [1, 2, 2], "B": [True, False, False]}
     strain = gaussian().impute({"Load": [10], "Strain": [None]})["Strain"]
     assert strain.tolist() == pytest.approx([21])
 

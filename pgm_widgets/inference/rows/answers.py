@@ -27,6 +27,8 @@ BATCH_CELLS = 2**21
 # Rough seconds: for a cell of a plan in a batch, and for one row asked by itself.
 _BATCHED_CELL, _SINGLE_ROW = 1.5e-9, 5e-4
 _spent = 0.0
+MANY_ROWS = 1000
+"""From so many rows on, gaps are filled by `compiled`. Not by time spent, as ties might differ."""
 
 
 def likelihoods(sizes: Sequence[int], codes: Ints) -> Floats:
@@ -80,6 +82,17 @@ def log_beliefs(engine: Engine, codes: Ints, targets: Sequence[int]) -> list[Flo
         rest = codes.take(rows, axis=1) if len(rows) < count else codes
         for logs, beliefs in zip(found, _summed(engine, rest, targets)[0], strict=True):
             logs[:, rows] = log(beliefs.T)
+    return found
+
+
+def best_states(engine: Engine, codes: Ints, variables: Sequence[int]) -> tuple[Ints, Floats]:
+    """The rows with these variables' gaps at their best, the rest summed out, and their logs.
+
+    The log is minus infinity for an impossible row, and NaN for one that must be asked by itself.
+    """
+    if codes.shape[1] < MANY_ROWS or not (loops := _compiled()):
+        return codes, np.full(codes.shape[1], np.nan)
+    found: tuple[Ints, Floats] = loops.maximised(engine.factors, codes, variables)
     return found
 
 

@@ -8,9 +8,13 @@ matter only if they make the row impossible, which only tables with zeros can do
 Variables are numbered in their usual order of elimination. A factor is a place in one flat array,
 with a stride for each of its variables, so slicing a table copies nothing. A row that would
 underflow, or need too much memory, gets NaN and is left to the engine.
+
+For a most probable combination, the chosen variables go last, with a maximum in place of the sum.
+Each cell of their messages remembers its best state, and these are read back in reverse.
 """
 
 import math
+from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
@@ -62,6 +66,20 @@ def eliminated(factors: FactorGraph, codes: Ints, target: int | None) -> tuple[F
 
     With a target, log Z only tells a possible row from an impossible one.
     """
+    beliefs = np.zeros((codes.shape[1], 0 if target is None else factors.sizes[target]))
+    return beliefs, _run(factors, np.ascontiguousarray(codes, np.int32), target, beliefs, ())
+
+
+def maximised(factors: FactorGraph, codes: Ints, variables: Sequence[int]) -> tuple[Ints, Floats]:
+    """The rows with the best states in these variables' gaps, and the log of their weights."""
+    filled = np.array(codes, np.int32, order="C")
+    return filled, _run(factors, filled, None, np.zeros((codes.shape[1], 0)), variables)
+
+
+def _run(
+    factors: FactorGraph, codes: Ints, target: int | None, beliefs: Floats, best: Sequence[int]
+) -> Floats:
+    """Each row's log Z. The target's posterior goes into `beliefs`, and the `best` into `codes`."""
     if lone := set(range(len(factors.sizes))).difference(*factors.scopes):
         # A variable is summed out only where it is in some table.
         scopes = (*factors.scopes, *[(v,) for v in lone])
@@ -74,21 +92,21 @@ def eliminated(factors: FactorGraph, codes: Ints, target: int | None) -> tuple[F
     ]
     memory = np.empty(sum(map(len, cells)) + MOST_MESSAGE_CELLS)
     np.concatenate([[], *cells], out=memory[:-MOST_MESSAGE_CELLS])
-    rows = codes.shape[1]
-    beliefs = np.zeros((rows, 0 if target is None else factors.sizes[target]))
-    totals = np.full(rows, math.nan)
+    totals = np.full(codes.shape[1], math.nan)
     # Scaling can take a potential's small cells to zero, which would rule their rows out.
     if any(
         ((t > 0) & (t < _TINY * peak)).any()
         for t, peak in zip(factors.tables, peaks, strict=True)
         if peak > 1
     ):
-        return beliefs, totals
-    network = _network(factors, target)
+        return totals
+    network = _network(factors, target, best)
+    first_best = len(factors.sizes) - len(best)
     reorders = len(memory) - MOST_MESSAGE_CELLS > _LARGE_TABLE * len(cells)
-    codes = np.ascontiguousarray(codes, np.int32)
-    _each_row(tuple(network), memory, codes, beliefs, totals, reorders)
-    return beliefs, totals + math.fsum(map(math.log, peaks))
+    # A row's own order might take a maximum before a sum.
+    reorders &= first_best in (0, len(factors.sizes))
+    _each_row(tuple(network), memory, codes, beliefs, totals, reorders, first_best)
+    return totals + math.fsum(map(math.log, peaks))
 
 
 def _stored_axes(table: Floats) -> list[int]:
@@ -103,10 +121,10 @@ def _strides(table: Floats) -> list[int]:
     return strides
 
 
-def _network(factors: FactorGraph, target: int | None) -> Network:
+def _network(factors: FactorGraph, target: int | None, last: Sequence[int]) -> Network:
     sizes, scopes, tables, directed = factors
     keep = () if target is None else (target,)
-    order = [*greedy_order(sizes, scopes, Heuristic("cells"), keep).variables, *keep]
+    order = [*greedy_order(sizes, scopes, Heuristic("cells"), keep, set(last)).variables, *keep]
     place = {v: turn for turn, v in enumerate(order)}
     holders: list[list[int]] = [[] for _ in order]
     for table, scope in enumerate(scopes):
@@ -131,7 +149,7 @@ def _network(factors: FactorGraph, target: int | None) -> Network:
 
 
 @compile_loop
-def _each_row(network, memory, codes, beliefs, totals, reorders):
+def _each_row(network, memory, codes, beliefs, totals, reorders, first_best):
     """The steps are inner functions, which numba inlines. Calls would count references."""
     columns, sizes, spans, axes, strides, starts = network[:6]
     holder_spans, holders, owners, arcs, with_zeros = network[6:]
@@ -157,11 +175,14 @@ def _each_row(network, memory, codes, beliefs, totals, reorders):
     step_of, in_bucket = np.zeros(count, at), np.zeros(count, np.bool_)
     vector, product = np.empty(MOST_BUCKET_CELLS), np.empty(MOST_BUCKET_CELLS)
     cells = np.empty(MOST_BUCKET_CELLS, at)
+    # winners[place] is the best state for the message's cell at memory[place]. Each of `choices`
+    # is a maximised variable, with its message's place, and the begin and end of its axes.
+    winners, choices = np.empty(len(memory), np.int32), np.empty((count, 4), np.intp)
 
     def read(row):
         for v in range(count):
             states[v] = codes[columns[v], row] if columns[v] < len(codes) else -1
-            is_needed[v] = (states[v] >= 0) | (v == target)
+            is_needed[v] = (states[v] >= 0) | (v == target) | (v >= first_best)
         # A gap with nothing seen below it sums to one.
         for arc in range(len(arcs) // 2):
             is_needed[arcs[at(2 * arc)]] |= is_needed[arcs[at(2 * arc + 1)]]
@@ -312,6 +333,27 @@ def _each_row(network, memory, codes, beliefs, totals, reorders):
                 is_lost |= (old * value < _TINY) & (old > 0)
         return is_lost
 
+    def max_out(size, length, top):
+        """The same with a maximum. Of equal states, the first wins."""
+        is_lost = False
+        for cell in range(length):
+            memory[far(top + cell)], winners[far(top + cell)] = 0.0, 0
+        for state in range(size):
+            value = vector[far(state)]
+            for cell in range(length if value else 0):
+                old = product[far(state * length + cell)]
+                if old * value > memory[far(top + cell)]:
+                    memory[far(top + cell)], winners[far(top + cell)] = old * value, state
+                is_lost |= (old * value < _TINY) & (old > 0)
+        return is_lost
+
+    def read_back(row, taken):
+        for each in range(taken - 1, -1, -1):
+            v, place = choices[each, 0], choices[each, 1]
+            for axis in range(choices[each, 2], choices[each, 3]):
+                place += states[free[axis]] * np.intp(steps[axis])
+            states[v] = codes[columns[v], row] = winners[place]
+
     def normalise(values, begin, length):
         mass = 0.0
         for cell in range(length):
@@ -336,7 +378,7 @@ def _each_row(network, memory, codes, beliefs, totals, reorders):
             else:
                 total, log_total = _times(total, log_total, memory[at(offset)])
 
-        top, word = np.intp(starts[tables]), 0
+        top, word, decided = np.intp(starts[tables]), 0, 0
         while word < len(waiting):
             if not waiting[word]:
                 word += 1
@@ -363,17 +405,28 @@ def _each_row(network, memory, codes, beliefs, totals, reorders):
                     if vectors % _RESCALE_EVERY == 0:
                         total, log_total = _times(total, log_total, normalise(vector, 0, size))
                 factor = links[at(factor)]
-            if is_first:
+            if v >= first_best:
+                for state in range(size if is_first else 0):
+                    product[far(state)] = 1.0
+                is_lost |= max_out(size, length, top)
+                choices[decided, 0], choices[decided, 1] = v, top
+                choices[decided, 2], choices[decided, 3] = begin, end
+                decided += 1
+            elif not is_first:
+                is_lost |= sum_out(size, length, top)
+            if is_first and v < first_best:
                 mass = normalise(vector, 0, size)
                 for state in range(size if v == target else 0):
                     beliefs[row, state] = vector[state]
             else:
-                is_lost |= sum_out(size, length, top)
                 mass = normalise(memory, top, length)
-                file(made, top, end, bucket)
-                made, top = made + 1, top + length
+                if not is_first:
+                    file(made, top, end, bucket)
+                    made += 1
+                top += length
             total, log_total = _times(total, log_total, mass)
         totals[row] = math.nan if is_lost else log_total + math.log(total)
+        read_back(row, 0 if is_lost else decided)
 
 
 @compile_loop

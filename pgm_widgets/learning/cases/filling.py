@@ -17,6 +17,7 @@ from ...data.bins import with_labelled_bins
 from ...data.cells import RawColumn, numbers_of
 from ...data.dataset import Dataset
 from ...data.sources import as_pandas, is_file
+from ...inference.rows.answers import best_states
 from ...models.cases import CaseTable
 from ...models.model import Model
 from .answers import Row, log_likelihoods, row_by_row
@@ -35,12 +36,20 @@ def completed(model: Model, names: Sequence[str], data: Dataset) -> tuple[Floats
     """
     domain = model.domain
     cells = np.full(data.codes.shape, np.nan)
-    has_gap = np.asarray((data.codes[[*map(domain.index, names)]] < 0).any(axis=0))
+    places = [*map(domain.index, names)]
+    has_gap = np.asarray((data.codes[places] < 0).any(axis=0))
     is_possible = ~has_gap
     if is_possible.any():
         is_possible[~has_gap] = log_likelihoods(model, data.take(~has_gap)) > -np.inf
+    left = np.flatnonzero(has_gap)
+    if not domain.numeric:
+        codes = data.codes[:, left]
+        filled, logs = best_states(model.engine, codes, places)
+        is_possible[left] = logs > -np.inf
+        cells[:, left] = np.where((filled != codes) & is_possible[left], filled, np.nan)
+        left = left[np.isnan(logs)]
     choose = partial(_with_numbers if domain.numeric else _most_probable, model, names)
-    for rows, chosen in row_by_row(data, np.flatnonzero(has_gap), choose):
+    for rows, chosen in row_by_row(data, left, choose):
         is_possible[rows] = True
         for name, value in chosen.items():
             at = domain.indices[name]
@@ -156,12 +165,15 @@ def _with_values(column: pd.Series, rows: Ints, values: np.ndarray) -> pd.Series
     """The column with values in these rows, in its own type wherever that holds them."""
     import pandas as pd
 
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        which, distinct = pd.factorize(values)
+        new = [each for each in distinct if each not in column.cat.categories]
+        dtype, codes = column.cat.add_categories(new).dtype, column.cat.codes.to_numpy(np.intp)
+        codes[rows] = dtype.categories.get_indexer(distinct)[which]
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), column.index)
     cells = column.to_numpy(object, copy=True)
     cells[rows] = values
     plain = pd.Series(cells, column.index, object)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        new = [each for each in pd.unique(values) if each not in column.cat.categories]
-        return plain.astype(column.cat.add_categories(new).dtype)
     if column.dtype != object:
         with suppress(TypeError, ValueError):
             if ((typed := plain.astype(column.dtype)).to_numpy(object)[rows] == values).all():

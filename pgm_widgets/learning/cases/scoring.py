@@ -122,6 +122,6 @@ def impute(
     read = read_cases(model, cases := as_table(cases, model), (), unseen)
     columns = match_names(model.variables, [raw.name for raw in read.data.sources()])
     task = partial(completed, model, [name for name in model.variables if name in columns])
-    parts = in_parts(task, read.data, n_jobs, one_by_one=True)
+    parts = in_parts(task, read.data, n_jobs, bool(model.domain.numeric))
     read.check_possible(np.concatenate([~is_possible for _, is_possible in parts]), impossible)
     return filled_frame(cases, read.data, columns, np.hstack([cells for cells, _ in parts]))
