@@ -99,6 +99,16 @@ def test_fitted_tables_are_not_scored_on_their_own_rows():
     assert f"{fair:.4f}" in result["html"]
 
 
+def test_a_searched_graph_is_searched_for_again_in_each_fold(frame):
+    editor, page = opened(frame, prior=1)
+    page.call("search")
+    result = finished(page, "validation", target="Cloudy")
+    assert "A search chose" in result["method"]
+    assert f"{pw.cross_validate('learned', frame, 'Cloudy', 5).log_loss:.4f}" in result["html"]
+    page.call("delete", names=[], edges=[list(edge) for edge in editor.model.edges])
+    assert "A search chose" not in finished(page, "validation", target="Cloudy")["method"]
+
+
 def test_checks_follow_renames_bins_and_hidden_nodes():
     rng = np.random.default_rng(0)
     size = rng.normal(size=500)

@@ -72,7 +72,7 @@ def eliminated(factors: FactorGraph, codes: Ints, target: int | None) -> tuple[F
 
 def maximised(factors: FactorGraph, codes: Ints, variables: Sequence[int]) -> tuple[Ints, Floats]:
     """The rows with the best states in these variables' gaps, and the log of their weights."""
-    filled = np.array(codes, np.int32, order="C")
+    filled: Ints = np.array(codes, np.int32, order="C")
     return filled, _run(factors, filled, None, np.zeros((codes.shape[1], 0)), variables)
 
 
@@ -106,7 +106,8 @@ def _run(
     # A row's own order might take a maximum before a sum.
     reorders &= first_best in (0, len(factors.sizes))
     _each_row(tuple(network), memory, codes, beliefs, totals, reorders, first_best)
-    return totals + math.fsum(map(math.log, peaks))
+    totals += math.fsum(map(math.log, peaks))
+    return totals
 
 
 def _stored_axes(table: Floats) -> list[int]:

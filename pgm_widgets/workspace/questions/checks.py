@@ -17,10 +17,17 @@ from ...learning.cases.surprises import SurprisingRow, surprising_rows
 from ...learning.independence.graph_check import check_graph
 from ...learning.independence.single import IndependenceTest, Verdict
 from ...learning.validation.folds import cross_validate
+from ...learning.validation.results import Validation
 from ...learning.validation.scoring import validate
 from ...models.bayes_net import BayesNet
 from ..data.background import Job, job_for
-from ..data.scoring import IdentityKey, check_has_columns, scored_rows, scorer_of
+from ..data.scoring import (
+    IdentityKey,
+    check_has_columns,
+    constraint_options,
+    scored_rows,
+    scorer_of,
+)
 from ..data_link import Linked, is_blank, linked_parts
 from ..operations import QUESTIONS
 from ..shown_case import cells_of, line_of
@@ -148,38 +155,89 @@ def validation(workspace: Workspace, target: str) -> ValidationSoFar:
     typed = [family.name for family in families if not family.fitted and not is_blank(family)]
     if len(typed) == len(families):
         job = _job(linked, "validation", partial(_validated, target), target)
+    elif _has_searched_edges(linked):
+        work = partial(
+            _searched_again, link.bindings[target].column, linked, scored_rows(model, link)
+        )
+        job = _job(linked, "validation", work, target, settings)
     else:
         work = partial(_cross_validated, target, typed, settings.prior)
         job = _job(linked, "validation", work, target, settings.prior)
     return {"progress": job.progress, "result": job.result()}
 
 
+def _has_searched_edges(linked: Linked) -> bool:
+    """Whether a search chose this graph, or an edge that is still in it."""
+    model, link, _ = linked
+    if not model.notes.searched or link.search is None:
+        return bool(model.notes.searched)
+    found = set(map(frozenset, link.search.edges))
+    return not found.isdisjoint(map(frozenset, link.column_edges(model)))
+
+
+def _searched_again(column: str, linked: Linked, rows: Dataset, *_: object) -> SentValidation:
+    settings = linked.settings
+    result = cross_validate(
+        settings.method,
+        rows,
+        column,
+        FOLDS,
+        impossible="gap",
+        n_jobs=1,
+        prior=settings.prior,
+        score=settings.score,
+        ess=settings.ess,
+        **constraint_options(linked),
+    )
+    method = tr(
+        "A search chose edges of this graph, so each row is predicted by a graph and tables that "
+        "were learned without it, with the settings in Learn. Edits by hand are not scored, "
+        "except for pins and bans."
+    )
+    return _sent(result, method, _pseudo_count_advice(result, settings.prior))
+
+
+def _pseudo_count_advice(result: Validation, prior: float) -> list[str]:
+    codes = {remark.code for remark in result.remarks if isinstance(remark, Sentence)}
+    if prior or codes.isdisjoint(["ruled_out", "impossible_rows"]):
+        return []
+    return [
+        tr("With a pseudo-count of 0, a fold rules out what it has not seen. Set one in Learn.")
+    ]
+
+
+def _sent(result: Validation, method: str, remarks: Sequence[str] = ()) -> SentValidation:
+    return {
+        "isCrossValidated": result.folds is not None,
+        "method": method,
+        "html": replace(result, remarks=())._repr_html_(),
+        "remarks": [*result.remarks, *remarks],
+    }
+
+
 def _validated(target: str, model: BayesNet, rows: Dataset) -> SentValidation:
     result = validate(model, rows, target, impossible="gap", n_jobs=1)
-    return {
-        "isCrossValidated": False,
-        "method": tr(
-            "Every table is typed, so the model is scored as it is. If its numbers came from "
-            "these rows, the scores are too good."
-        ),
-        "html": replace(result, remarks=())._repr_html_(),
-        "remarks": list(result.remarks),
-    }
+    method = tr(
+        "Every table is typed, so the model is scored as it is. If its numbers came from "
+        "these rows, the scores are too good."
+    )
+    return _sent(result, method)
 
 
 def _cross_validated(
     target: str, typed: list[str], prior: float, model: BayesNet, rows: Dataset
 ) -> SentValidation:
     result = cross_validate(
-        model, rows, target, FOLDS, impossible="gap", n_jobs=1, prior=prior, keep=typed
+        model.with_notes(searched=""),
+        rows,
+        target,
+        FOLDS,
+        impossible="gap",
+        n_jobs=1,
+        prior=prior,
+        keep=typed,
     )
-    codes = [remark.code if isinstance(remark, Sentence) else "" for remark in result.remarks]
-    # That remark advises on arguments, which the panel does not have.
-    remarks = [r for r, code in zip(result.remarks, codes, strict=True) if code != "graph_kept"]
-    if not prior and {"ruled_out", "impossible_rows"}.intersection(codes):
-        remarks.append(
-            tr("With a pseudo-count of 0, a fold rules out what it has not seen. Set one in Learn.")
-        )
+    remarks = _pseudo_count_advice(result, prior)
     if typed:
         remarks.append(
             tr_n(
@@ -192,16 +250,12 @@ def _cross_validated(
     remarks.append(
         tr("Every fold kept this graph. If these rows chose it, the scores are still too good.")
     )
-    return {
-        "isCrossValidated": True,
-        "method": tr(
-            "Fitted tables do too well on their own rows, so each row is predicted by tables that "
-            "were fitted without it, with a pseudo-count of {prior:g}.",
-            prior=prior,
-        ),
-        "html": replace(result, remarks=())._repr_html_(),
-        "remarks": remarks,
-    }
+    method = tr(
+        "Fitted tables do too well on their own rows, so each row is predicted by tables that "
+        "were fitted without it, with a pseudo-count of {prior:g}.",
+        prior=prior,
+    )
+    return _sent(result, method, remarks)
 
 
 class MissingEdge(TypedDict):
