@@ -44,6 +44,11 @@ def test_statistics_print_to_the_digits_of_their_spread(mean, sd):
     assert rows["mean"] in repr(pw.compare_scenarios(model, {"prior": {}})).split()
 
 
+def test_a_small_prediction_error_keeps_its_digits():
+    model = net("X -> Y", X="Normal(0, 1e-3)", Y="Normal(X, 1e-4)")
+    assert " 0.00014 " in repr(pw.validate(model, {"X": [0, 0], "Y": [1.4e-4, -1.4e-4]}, "Y"))
+
+
 def test_the_printed_error_of_a_probability_is_within_the_promise():
     found = system("median(A, B, C)", "ABC", "Exponential(0.001)").query("T")
     assert float(printed(found)["error of a probability"]) <= min(0.002, 1.05 * found.error)

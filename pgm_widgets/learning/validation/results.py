@@ -13,7 +13,7 @@ import numpy as np
 from ...core.aliases import Label
 from ...core.arrays import Bools, Floats, Ints
 from ...core.checks import as_integer
-from ...core.display import Tabular
+from ...core.display import Quantity, Tabular, format_measure
 from ...core.errors import PGMError
 from ...core.messages import say, tr, tr_later, tr_n
 from ...core.renderer import renderer
@@ -204,4 +204,8 @@ class NumericValidation(Verdict):
 
     def _rows(self) -> Iterable[Sequence[object]]:
         names = tr_later("root mean squared error"), tr_later("mean absolute error"), "R²"
-        return _compared(names, self.scores, self.baseline, (False, False, True))
+        own, baseline = (
+            [*(Quantity.of(e, format_measure(e, e / 10)) for e in (each.rmse, each.mae)), each.r2]
+            for each in (self.scores, self.baseline)
+        )
+        return _compared(names, own, baseline, (False, False, True))
