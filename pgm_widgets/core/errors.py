@@ -1,6 +1,8 @@
 """The errors that users meet. Each message names its cause."""
 
+import inspect
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -70,6 +72,14 @@ class TooLarge(PGMError):
 
 class FormatError(PGMError):
     """A file cannot be read, or a model cannot be written, in some format."""
+
+
+def warn_at_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("pgm_widgets."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 def abridged(text: str, most: int = 1000) -> str:

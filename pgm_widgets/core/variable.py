@@ -220,7 +220,8 @@ class Variable:
         """The position of a state among the states.
 
         Args:
-            state: A label, or a number that falls in a bin or is a state's level.
+            state: A label, a number that falls in a bin or is a state's level, or a truth value
+                where the states are a pair like yes and no.
         """
         if (self.cuts is not None or self.levels is not None) and _is_number(state):
             if self.cuts is not None:
@@ -233,6 +234,8 @@ class Variable:
             alike = [at for at, label in enumerate(self.states) if _spells(label, state)]
         if len(alike) == 1:
             return alike[0]
+        if isinstance(state, bool | np.bool_) and (true := self.true_place) is not None:
+            return true if state else 1 - true
         if self.is_numeric:
             raise not_discrete(self.name)
         if state is None or (isinstance(state, float) and state != state):

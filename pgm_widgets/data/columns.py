@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Literal, NamedTuple, TypeAlias
@@ -10,12 +9,21 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats, Ints, frozen
-from ..core.errors import PGMError, UnknownName, unknown_name
-from ..core.messages import Sentence, listed, say, tr, tr_n
-from ..core.variable import Variable, spelt_value
+from ..core.errors import PGMError, UnknownName, unknown_name, warn_at_caller
+from ..core.messages import Sentence, listed, say, say_n, tr, tr_n
+from ..core.variable import TRUTH_LABELS, Variable, spelt_value
 from .bins import binned_variable, bins_of, equal_frequency_cuts, interval_ends, with_labelled_bins
-from .cells import GAP, Codes, RawColumn, number_label, numbers_of, spelling_key, tidy
-from .gaps import check_gaps, may_be_gap
+from .cells import (
+    GAP,
+    GAP_SPELLINGS,
+    Codes,
+    RawColumn,
+    number_label,
+    numbers_of,
+    spelling_key,
+    tidy,
+)
+from .gaps import WholeTable, check_gaps, gaps_option, may_be_gap
 
 MOST_NUMBER_STATES = 10
 MOST_STATES = 1000
@@ -29,9 +37,12 @@ Origin: TypeAlias = Literal["cells", "binned", "stated"]
 
 _LARGEST_NUMBER = 1e100
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|idnum|uuid)$|^(no\.?|#|index|unnamed: \d+)$)"
-    r"|[a-z]I[dD]$|(编号|序号|学号|工号)$"
+    r"(?i:(^|[\W_])(id|idnum|uuid|mrn)$|^(no\.?|#|index|unnamed: \d+)$)"
+    r"|[a-z]I[dD]$|(编号|序号|学号|工号|住院号|门诊号|病案号|病历号|证号|卡号|账号|单号)$"
 )
+_SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(number|no|nr|code|key)\.?$|[号號#]$")
+_LEAST_SERIAL, _MANY_NEIGHBOURS = 10_000, 20
+_MOST_GAPS_ADVISED = 10
 _GENOTYPE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?i:(([a-z])\2)+)")
 _ALLELES = re.compile(r"(?![NXY])([A-Z])(?i:\1)")
 """One letter in both cases, other than those that tick a box."""
@@ -74,7 +85,7 @@ def why_left_out(raw: RawColumn) -> Sentence | None:
     elif not many:
         return None
     elif _mostly_numbers(numbers := numbers_of(raw)[counts > 0]) and not raw.declared:
-        is_identifier = distinct == filled and bool((np.diff(np.sort(numbers)) == 1).all())
+        is_identifier = distinct == filled and _are_serial_numbers(raw.name, numbers)
         if not is_identifier:
             return None
     else:
@@ -99,12 +110,29 @@ def why_left_out(raw: RawColumn) -> Sentence | None:
     return None
 
 
+def _are_serial_numbers(name: str, numbers: Floats) -> bool:
+    """Whether numbers that never repeat are labels. Prices and incomes may not repeat either."""
+    is_next = np.diff(np.sort(numbers)) == 1
+    if is_next.all():
+        return True
+    if not ((numbers >= _LEAST_SERIAL) & (numbers == numbers.round())).all():
+        return False
+    # Measurements tie half as often as they differ by 1, so with many such pairs some would tie.
+    return bool(_SERIAL_NAME.search(name) or is_next.sum() >= _MANY_NEIGHBOURS)
+
+
 def _mostly_numbers(numbers: Floats) -> bool:
     count = np.count_nonzero(~np.isnan(numbers))
     return bool(count > MOST_NUMBER_STATES and count >= 0.8 * len(numbers))
 
 
-def own_column(raw: RawColumn, bins: Bins, weights: Floats | None, asked: bool = False) -> Column:
+def own_column(
+    raw: RawColumn,
+    bins: Bins,
+    weights: Floats | None,
+    asked: bool = False,
+    table: WholeTable | None = None,
+) -> Column:
     """The variable that a column suggests. Where bins were `asked` for, any numbers get them."""
     if isinstance(bins, str | float) or (isinstance(bins, Integral) and not 0 <= int(bins) <= 1000):
         raise PGMError(
@@ -116,22 +144,22 @@ def own_column(raw: RawColumn, bins: Bins, weights: Floats | None, asked: bool =
         )
     wanted = not isinstance(bins, Integral) or bins != 0
     if raw.declared and not (asked and wanted) and not raw.missing.any():
-        return Column(_variable(raw, raw.texts()), raw.codes)
+        note = _joined(_kept_gap_notes(raw.texts(), np.flatnonzero(raw.counts)))
+        return Column(_variable(raw, raw.texts()), raw.codes, note)
     numbers = numbers_of(raw)
     if not wanted or not (asked or _mostly_numbers(numbers[raw.present])):
         return _spelt_column(raw, numbers)._replace(origin="stated" if asked else "cells")
     known = ~np.isnan(numbers)
-    for at in np.flatnonzero(~known & raw.present)[:1]:
-        raise PGMError(
-            say(
-                "text_among_numbers",
-                "{place} holds {value!r} among numbers. Correct it, or list it in read_table(..., "
-                "gaps=[...]), or keep the column as text with bins={{{column!r}: 0}}.",
-                place=raw.place(at),
-                column=raw.name,
-                value=raw.text(at),
-            )
+    if words := np.flatnonzero(~known & raw.present).tolist():
+        complaint = say(
+            "text_among_numbers",
+            "{place} holds {value!r} among numbers. Correct it, or keep the column as text with "
+            "bins={{{column!r}: 0}}.",
+            place=raw.place(words[0]),
+            column=raw.name,
+            value=raw.text(words[0]),
         )
+        raise PGMError(complaint.then(_gap_advice(raw, words, table)))
     _check_one_unit(raw, numbers)
     if isinstance(bins, Iterable):
         cuts, rule = list(bins), tr("the numbers were cut where asked")
@@ -150,23 +178,36 @@ def own_column(raw: RawColumn, bins: Bins, weights: Floats | None, asked: bool =
     return Column(variable, raw.recoded(states_of), note, "stated" if is_stated else "binned")
 
 
-def numeric_column(raw: RawColumn, name: str) -> Column:
+def _gap_advice(raw: RawColumn, values: Sequence[int], table: WholeTable | None) -> str | None:
+    if len(values) > _MOST_GAPS_ADVISED:
+        return None
+    gaps = gaps_option(table or {}, raw, values)
+    return tr("If it is a gap, use read_table(..., gaps={gaps}).", gaps=gaps)
+
+
+def numeric_column(raw: RawColumn, name: str, table: WholeTable) -> Column:
     """A column as the numbers that it holds."""
     numbers = numbers_of(raw)
-    for at in np.flatnonzero(raw.present & ~(np.abs(numbers) <= _LARGEST_NUMBER))[:1]:
-        raise PGMError(
-            say(
+    if unfit := np.flatnonzero(raw.present & ~(np.abs(numbers) <= _LARGEST_NUMBER)).tolist():
+        at = unfit[0]
+        cell = {"place": raw.place(at), "column": raw.name, "value": raw.text(at)}
+        if np.isnan(numbers[at]):
+            complaint = say(
                 "text_among_numbers",
-                "{place} holds {value!r}, but {variable} is numeric and takes numbers up to "
-                "{limit:g}. Correct it, or list it in read_table(..., gaps=[...]).",
-                place=raw.place(at),
-                column=raw.name,
-                value=raw.text(at),
+                "{place} holds {value!r}, which is not a number, but {variable} is numeric.",
+                variable=name,
+                **cell,
+            )
+        else:
+            complaint = say(
+                "text_among_numbers",
+                "{place} holds {value!r}, but {variable} takes numbers only up to {limit:g}.",
                 variable=name,
                 limit=_LARGEST_NUMBER,
+                **cell,
             )
-        )
-    check_gaps([raw], among_words=False)
+        raise PGMError(complaint.then(_gap_advice(raw, unfit, table)))
+    check_gaps([raw], table, among_words=False)
     _check_one_unit(raw, numbers)
     states_of = np.where(np.isnan(numbers), GAP, 0)
     notes, values = [*_gap_notes(raw, states_of)], np.append(numbers, np.nan)[raw.codes]
@@ -227,7 +268,7 @@ def _spelt_column(raw: RawColumn, numbers: Floats) -> Column:
         labels.append(key if numeric and set(label).isdisjoint(_SIGNS) else label)
         if len(groups[key]) > 1:
             notes += _merging_notes([texts[at] for at in groups[key]], labels[-1])
-    notes += _gap_notes(raw, states_of)
+    notes += _gap_notes(raw, states_of) + _kept_gap_notes(labels, states_of)
     return Column(_variable(raw, labels), raw.recoded(states_of), _joined(notes))
 
 
@@ -251,6 +292,11 @@ def _gap_notes(raw: RawColumn, states_of: Ints) -> list[str]:
     return [tr("{spellings!r:and} read as a gap", spellings=gaps)] if gaps else []
 
 
+def _kept_gap_notes(states: Sequence[str], used: Ints) -> list[str]:
+    kept = [state for at, state in enumerate(states) if state in GAP_SPELLINGS and at in used]
+    return [tr("{spellings!r:and} read as a state, not as a gap", spellings=kept)] if kept else []
+
+
 def _variable(raw: RawColumn, labels: Sequence[str]) -> Variable:
     """A variable with these labels, which knows the numbers, truth values or bins they spell."""
     values = tuple(map(spelt_value, labels))
@@ -265,10 +311,13 @@ def _natural_order(text: str) -> list[object]:
     return [interval_ends(text) or (), words, text]
 
 
-def matched_column(raw: RawColumn, variable: Variable, forgiving: bool = False) -> Column:
+def matched_column(
+    raw: RawColumn, variable: Variable, forgiving: bool = False, table: WholeTable | None = None
+) -> Column:
     """A column in a variable's own states. If `forgiving`, a few unknown values become gaps."""
+    table = table or {raw: variable.states}
     if variable.is_numeric:
-        return numeric_column(raw, variable.name)
+        return numeric_column(raw, variable.name, table)
     # A format with no place for cuts still keeps them, in the bins' labels.
     binned = with_labelled_bins(variable)
     states_of = np.full(len(raw.values), GAP)
@@ -277,32 +326,47 @@ def matched_column(raw: RawColumn, variable: Variable, forgiving: bool = False) 
         states_of[:] = [exact.get(text, exact.get(text.strip(), GAP)) for text in raw.texts()]
         if raw.gaps is not None:
             states_of[raw.missing] = GAP
+    kept = _kept_gap_notes(variable.states, states_of)
     if (states_of >= 0).all():
-        return Column(variable, raw.recoded(states_of), origin="stated")
-    notes = _match_loosely(raw, binned, states_of)
+        return Column(variable, raw.recoded(states_of), _joined(kept), "stated")
+    notes = _match_loosely(raw, binned, states_of, table)
     strays = np.flatnonzero((states_of < 0) & raw.present)
     if len(strays):
-        error = _unknown_value(raw, binned, strays[0])
-        if not forgiving or raw.counts[strays].sum() > max(2, raw.counts.sum() / 2):
-            raise error
-        warnings.warn(error.sentence.then(tr("It counts as a gap.")), stacklevel=2)
-    note = _joined(notes + _gap_notes(raw, states_of))
+        count = int(raw.counts[strays].sum())
+        if not forgiving or count > max(2, raw.counts.sum() / 2):
+            raise _unknown_value(raw, binned, int(strays[0]), table)
+        warn_at_caller(
+            say_n(
+                "unknown_state",
+                "{count:,} cell of the column {column!r} does not fit the model: {values!r:and}. "
+                "It counts as a gap.",
+                "{count:,} cells of the column {column!r} do not fit the model: {values!r:and}. "
+                "Each counts as a gap.",
+                count,
+                column=raw.name,
+                variable=variable.name,
+                values=sorted(map(raw.text, strays)),
+            )
+        )
+    note = _joined(notes + _gap_notes(raw, states_of) + kept)
     return Column(variable, raw.recoded(states_of), note, "stated")
 
 
-def _match_loosely(raw: RawColumn, variable: Variable, states_of: Ints) -> list[str]:
+def _match_loosely(
+    raw: RawColumn, variable: Variable, states_of: Ints, table: WholeTable
+) -> list[str]:
     """Fill in the states of numbers and of other spellings, and say what was read as what."""
     left = (states_of < 0) & raw.present
     if not left.any():
         return []
     numbers, notes = numbers_of(raw), []
     if variable.cuts is not None and (amounts := left & ~np.isnan(numbers)).any():
-        check_gaps([raw], among_words=False)
+        check_gaps([raw], table, among_words=False)
         _check_one_unit(raw, numbers)
         states_of[amounts] = bins_of(variable, numbers[amounts])
         notes.append(tr("the numbers were put in the model's bins"))
         left &= ~amounts
-    by_key = _unique(map(spelling_key, variable.states)) | _truth_spellings(variable)
+    by_key = _truth_spellings(variable) | _unique(map(spelling_key, variable.states))
     by_level = _unique(map(number_label, variable.levels or ()))
     merged: dict[int, list[str]] = {}
     for at in np.flatnonzero(left).tolist():
@@ -317,15 +381,19 @@ def _match_loosely(raw: RawColumn, variable: Variable, states_of: Ints) -> list[
 
 
 def _truth_spellings(variable: Variable) -> dict[str, int]:
-    """The states 0 and 1 as false and true, and the other way round.
+    """True and false for a pair like yes and no, and yes, no, 1 and 0 for truth values.
 
-    The words "True" and "False" get no such spelling, since 0 and 1 might be their positions.
+    Words, even "True" and "False", are not spelt 0 and 1, since those might be their positions.
     """
     if set(variable.states) <= {"0", "1"}:
         return {str(state == "1").lower(): at for at, state in enumerate(variable.states)}
+    found = {}
+    if (true := variable.true_place) is not None:
+        is_true_false = variable.states[true].casefold() == "true"
+        found = dict(zip(TRUTH_LABELS[0 if is_true_false else 1], (true, 1 - true), strict=True))
     if variable.values and all(isinstance(value, bool) for value in variable.values):
-        return {str(int(value)): at for at, value in enumerate(variable.values)}
-    return {}
+        found |= {str(int(value)): at for at, value in enumerate(variable.values)}
+    return found
 
 
 def _unique(keys: Iterable[str]) -> dict[str, int]:
@@ -336,7 +404,7 @@ def _unique(keys: Iterable[str]) -> dict[str, int]:
     return found
 
 
-def _unknown_value(raw: RawColumn, variable: Variable, at: int) -> UnknownValue:
+def _unknown_value(raw: RawColumn, variable: Variable, at: int, table: WholeTable) -> UnknownValue:
     place, text = raw.place(at), raw.text(at)
     if variable.cuts is not None and at not in raw.words:
         low, high = variable.ends
@@ -362,7 +430,14 @@ def _unknown_value(raw: RawColumn, variable: Variable, at: int) -> UnknownValue:
         name=text,
     )
     if may_be_gap(text):
-        advice = tr("If it is a gap, use read_table(..., gaps=[{value!r}]).", value=text)
+        advice = _gap_advice(raw, [at], table)
+    elif text in ("0", "1") and (true := variable.true_place) is not None:
+        advice = tr(
+            "If 1 means {state!r}, replace the column by frame[{column!r}].map({meanings}).",
+            state=variable.states[true],
+            column=raw.name,
+            meanings={1: variable.states[true], 0: variable.states[1 - true]},
+        )
     else:
         advice = tr("Add or rename a state, or correct the data.")
     return UnknownValue(unknown_name(complaint, text, variable.states).sentence.then(advice))

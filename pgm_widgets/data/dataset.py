@@ -230,12 +230,15 @@ class Dataset:
                     name, [c for n, c in sources.items() if n not in found.values()]
                 )
 
+        states = {column: domain[name].states for name, column in found.items()}
+        table = {raw: states.get(name, ()) for name, raw in sources.items()}
+
         def column(variable: Variable) -> Column:
             if variable.name in unseen or variable.name not in found:
                 return Column(variable, np.full(len(self), GAP, np.int8))
             if variable.name in self.domain and self.domain[variable.name] == variable:
                 return self._column(variable.name)._replace(variable=variable)
-            return matched_column(sources[found[variable.name]], variable, forgiving)
+            return matched_column(sources[found[variable.name]], variable, forgiving, table)
 
         used = {found[name] for name in found.keys() - unseen}
         return self.with_columns([*map(column, domain)], used)

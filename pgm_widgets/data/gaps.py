@@ -1,9 +1,12 @@
 """Values that may or may not mean "missing". Only the user can say, so they are refused."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from string import ascii_lowercase
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,38 +23,74 @@ _DOUBTFUL = frozenset(
 _CODE = re.compile(r"-[1237-9]|-?9+[6-9]")
 LEAST_OTHER_NUMBERS = 3
 
+WholeTable: TypeAlias = Mapping[RawColumn, Collection[str]]
+"""Every column of a table, with the states that a model or the caller gives it, if any."""
+
 
 def may_be_gap(text: str) -> bool:
     return spelling_key(text) in _DOUBTFUL
 
 
-def check_gaps(columns: Sequence[RawColumn], among_words: bool = True) -> None:
+def check_gaps(columns: Sequence[RawColumn], table: WholeTable, among_words: bool = True) -> None:
     """Refuse words such as "-" and codes such as -999, in columns whose gaps were not stated."""
-    unstated = [column for column in columns if column.gaps is None and not column.declared]
-    doubtful = [
-        (column, at)
-        for column in unstated
-        for at in [*(_doubtful_words(column) if among_words else ()), *_doubtful_numbers(column)]
-    ]
-    if not doubtful:
-        return
-    # The option replaces the usual spellings, so the advice keeps those that this table has.
-    usual = {c.text(at).strip() for c in unstated for at in np.flatnonzero(c.missing)} - {""}
-    every = usual | {column.text(at).strip() for column, at in doubtful}
-    column, at = doubtful[0]
-    raise PGMError(
-        say(
-            "ambiguous_gap",
-            "{place} holds {value!r}, which may mean that the value is missing. If so, use "
-            "read_table(..., gaps={with_value}). If it is a real value, use gaps={without_value}. "
-            "One column's own are given as gaps={{{column!r}: [...]}}.",
-            place=column.place(at),
-            column=column.name,
-            value=column.text(at).strip(),
-            with_value=sorted(every),
-            without_value=sorted(usual),
-        )
-    )
+    for column in columns:
+        if column.gaps is not None or column.declared:
+            continue
+        for at in [*(_doubtful_words(column) if among_words else ()), *_doubtful_numbers(column)]:
+            raise PGMError(
+                say(
+                    "ambiguous_gap",
+                    "{place} holds {value!r}, which may mean that the value is missing. If so, use "
+                    "read_table(..., gaps={with_value}). If it is a real value, use "
+                    "gaps={without_value}. One column's own are given as "
+                    "gaps={{{column!r}: [...]}}.",
+                    place=column.place(at),
+                    column=column.name,
+                    value=column.text(at).strip(),
+                    with_value=gaps_option(table, column, [at]),
+                    without_value=gaps_option(table, column, []),
+                )
+            )
+
+
+def gaps_option(
+    table: WholeTable, column: RawColumn, values: Sequence[int]
+) -> list[str] | dict[str, list[str]]:
+    """What to pass as `gaps=` so that these values of a column, and all like them, are gaps.
+
+    The option replaces the usual spellings and any earlier list, so it repeats what the table has
+    of those. It goes by column where one column's gap is a real value in another. With no
+    `values`, whatever is doubtful stays a real value.
+    """
+    own: dict[RawColumn, set[str]] = {}
+    named: set[RawColumn] = set()
+    for each, states in {column: (), **table}.items():
+        doubtful = _doubts(each, states, reopened=column.gaps is not None)
+        if doubtful or each is column or each.gaps is not None:
+            named.add(each)
+        gaps = [
+            at
+            for at in np.flatnonzero(each.missing).tolist()
+            if each.text(at).strip() not in states
+        ]
+        gaps += [*(doubtful if values else ()), *(values if each is column else ())]
+        own[each] = {each.text(at).strip() for at in gaps} - {""}
+    every: set[str] = set().union(*own.values())
+    for each, spellings in own.items():
+        widely, narrowly = (replace(each, gaps=gaps).missing for gaps in (every, spellings))
+        if (widely != narrowly).any():
+            return {c.name: sorted(found) for c, found in own.items() if c in named}
+    return sorted(every)
+
+
+def _doubts(column: RawColumn, states: Collection[str], reopened: bool) -> list[int]:
+    """The values that may be gaps. Stated gaps settle that, unless they are `reopened`."""
+    if (column.gaps is not None and not reopened) or (column.declared and not states):
+        return []
+    found = list(_doubtful_words(column))
+    with suppress(PGMError):  # An unclear decimal mark gets its own error, where it matters.
+        found += _doubtful_numbers(column) if column.gaps is None else ()
+    return [at for at in found if column.text(at).strip() not in states]
 
 
 def _doubtful_words(column: RawColumn) -> Iterable[int]:

@@ -70,7 +70,8 @@ def with_numbers(data: Dataset, numeric: Numeric, but: Collection[str] = ()) -> 
             if name not in found:
                 raise unknown_column(name, sources)
         chosen = list(found.values())
-    columns |= {name: numeric_column(sources[name], name) for name in chosen}
+    table = dict.fromkeys(sources.values(), ())
+    columns |= {name: numeric_column(sources[name], name, table) for name in chosen}
     kept = data.with_columns(list(columns.values()), chosen)
     remark = say(
         "few_numbers",

@@ -102,7 +102,8 @@ def read_table(
     )
     uncoded = _raw_dataset(source, weights, options, decimal)
     raw = _with_gaps(uncoded.raw, gaps)
-    fixed = {_find(raw, name).name: labels for name, labels in (states or {}).items()}
+    labels = {_find(raw, name).name: own for name, own in (states or {}).items()}
+    fixed = {name: Variable.of(name, own) for name, own in labels.items()}
     asked = {_find(raw, n).name: b for n, b in bins.items()} if isinstance(bins, Mapping) else {}
     usual = DEFAULT_BINS if isinstance(bins, Mapping) else bins
     chosen = raw if columns is None else [_find(raw, name) for name in as_labels(columns)]
@@ -118,12 +119,13 @@ def read_table(
         raise PGMError(say("no_variables", "No column can be a variable.").then(*remarks))
     if uncoded.weights is None and columns is None and not isinstance(source, Dataset):
         check_counts(chosen)
-    check_gaps([column for column in chosen if column.name not in fixed])
+    table = {c: fixed[c.name].states if c.name in fixed else () for c in raw}
+    check_gaps([column for column in chosen if column.name not in fixed], table)
     made = [
-        matched_column(column, with_labelled_bins(Variable.of(column.name, fixed[column.name])))
+        matched_column(column, with_labelled_bins(fixed[column.name]), table=table)
         if column.name in fixed
         else own_column(
-            column, asked.get(column.name, usual), uncoded.weights, column.name in asked
+            column, asked.get(column.name, usual), uncoded.weights, column.name in asked, table
         )
         for column in chosen
     ]
@@ -150,6 +152,8 @@ def dataset_of_columns(data: TableSource, names: Iterable[str], weights: Weights
     uncoded = _raw_dataset(data, weights, FileOptions())
     found = match_names(names, [column.name for column in uncoded.raw]).values()
     wanted = [column for column in uncoded.raw if column.name in found]
+    # The advice is for reading the whole table, so it must know the other columns' gaps too.
+    check_gaps([c for c in wanted if not why_left_out(c)], dict.fromkeys(uncoded.raw, ()))
     return replace(read_table(replace(uncoded, raw=wanted or uncoded.raw)), raw=uncoded.raw)
 
 

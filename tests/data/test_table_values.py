@@ -125,7 +125,8 @@ def test_such_a_code_does_not_fall_into_a_models_bin():
 )
 def test_values_that_their_neighbours_show_to_be_real(values):
     data = pw.read_table({"X": values * 2}, bins=0)
-    assert (set(data.states("X")), data.gaps, data.changes) == (set(map(str, values)), (0,), ())
+    notes = ("In X, 'NA' read as a state, not as a gap.",) if "NA" in values else ()
+    assert (set(data.states("X")), data.gaps, data.changes) == (set(map(str, values)), (0,), notes)
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])

@@ -182,7 +182,7 @@ def test_bins_are_reapplied_and_strange_values_never_pass_quietly():
     with pytest.raises(pw.PGMError, match=r"no state 'green'.*unseen='gap'"):
         classifier.predict_proba({"Size": [1.0], "Colour": ["green"]})
     classifier = pw.BayesNetClassifier.from_dict(classifier.set_params(unseen="gap").to_dict())
-    with pytest.warns(UserWarning, match="no state 'green'"):
+    with pytest.warns(UserWarning, match="does not fit the model: 'green'"):
         found = classifier.predict_proba({"Size": [1.0], "Colour": ["green"]})
     np.testing.assert_allclose(found, classifier.predict_proba({"Size": 1.0}))
     for case in ({"Colour": "rde"}, {"Color": "red"}, {"Colour": ["r", "b", "r"]}):

@@ -260,3 +260,15 @@ def test_slow_work_waits_to_be_asked_for(monkeypatch):
     for question, arguments in list(NUMERIC.items())[:6]:
         assert list(ask(question, **arguments)) == ["wait"]
         assert "wait" not in ask(question, **arguments, patient=True)
+
+
+def test_the_trail_that_cannot_be_blocked_comes_first_and_advice_holds_no_python():
+    text, pair = "Z -> X -> Y <- Z; X <-> Y", {"cause": "X", "outcome": "Y"}
+    trails = asker(pw.BayesNet(text))("back_doors", **pair)["trails"]
+    assert [("Z" in trail["text"], trail["harmless"]) for trail in trails] == [
+        (False, False),
+        (True, True),
+    ]
+    fitted = pw.fit(text, {name: ["yes", "no", "no"] for name in "XYZ"}).model
+    with pytest.raises(pw.PGMError, match=r"cannot tell what setting X .* other effects\.$"):
+        asker(fitted)("see_and_do", **pair, state="yes")

@@ -15,11 +15,12 @@ from ...core.checks import as_integer
 from ...core.display import Listing, Tabular
 from ...core.errors import PGMError
 from ...core.graphs.graph import MixedGraph
-from ...core.graphs.separation import anterior, reachable
+from ...core.graphs.separation import anterior
 from ...core.graphs.trails import Trails, find_trails
 from ...core.messages import Sentence, braced, say, tr, tr_later, tr_n
 from ...models.bayes_net import BayesNet
 from ..independence.separators import minimal_separators
+from .criteria import CausalQuestion
 from .roles import cause_and_effects, others_with_role
 
 MAX_ADJUSTMENT_SETS = 10_000
@@ -233,40 +234,5 @@ def _back_doors(
 
 
 def _selection_bias(model: BayesNet, cause: str, effects: Collection[str]) -> str:
-    """Why the selected cases cannot stand for all (after Correa and Bareinboim, 2017).
-
-    Once the cause is set, the selection must say nothing of the effect. And where the cause
-    affects the selection, which then distorts the covariates, there must be no back door.
-    """
-    selected = model.roles["selected"]
-    if not selected:
-        return ""
-    if cause in selected:
-        return say(
-            "selection_bias",
-            "cases are selected on the cause {cause}, so some of its states may never be seen",
-            cause=cause,
-        )
-    if ends := [name for name in effects if name in selected]:
-        return say("selection_bias", "cases are selected on the effect {names:and}", names=ends)
-    graph = model.graph
-    forced = graph.without_arcs_into([cause])
-    trails = find_trails(forced, selected, list(effects), {cause}, limit=1)
-    if not trails.separated:
-        trail = trails[0]
-        return say(
-            "selection_bias",
-            "cases are selected on {name}, which {trail} ties to the effect",
-            name=trail.nodes[0],
-            trail=str(trail),
-        )
-    behind = graph.without_arcs_from([cause])
-    downstream = graph.descendants([cause])
-    affected = [name for name in selected if name in downstream]
-    if affected and not reachable(behind, [cause]).isdisjoint(effects):
-        return say(
-            "selection_bias",
-            "a back door is open, and the cause affects the selection on {names:and}",
-            names=affected,
-        )
-    return ""
+    hidden, selected = frozenset(model.hidden), model.roles["selected"]
+    return CausalQuestion(model.graph, (cause,), tuple(effects), hidden, selected).selection_bias()

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ...core.graphs.graph import MixedGraph
 from ...core.graphs.separation import reachable
-from ...core.messages import tr
+from ...core.graphs.trails import find_trails
+from ...core.messages import say, tr
 from ..independence.separators import minimal_separators
 
 
@@ -38,6 +39,38 @@ class CausalQuestion(NamedTuple):
     def _in_order(self, names: Collection[str]) -> tuple[str, ...]:
         return tuple(name for name in self.graph.nodes if name in names)
 
+    def selection_bias(self) -> str:
+        """Why the selected cases cannot stand for all (after Correa and Bareinboim, 2017).
+
+        Once the causes are set, the selection must say nothing of the effects. And where a cause
+        affects the selection, which then distorts the covariates, there must be no back door.
+        """
+        graph, causes, effects, _, selected = self
+        if not selected:
+            return ""
+        if ends := [name for name in effects if name in selected]:
+            return say("selection_bias", "cases are selected on the effect {names:and}", names=ends)
+        forced = graph.without_arcs_into(causes)
+        others = [name for name in selected if name not in causes]
+        trails = (
+            find_trails(forced, others, list(effects), set(causes), limit=1) if others else None
+        )
+        if trails is not None and not trails.separated:
+            return say(
+                "selection_bias",
+                "cases are selected on {name}, which {trail} ties to the effect",
+                name=trails[0].nodes[0],
+                trail=str(trails[0]),
+            )
+        affected = self._in_order(graph.descendants(causes).intersection(selected))
+        if affected and not reachable(graph.without_arcs_from(causes), causes).isdisjoint(effects):
+            return say(
+                "selection_bias",
+                "a back door is open, and the cause affects the selection on {names:and}",
+                names=affected,
+            )
+        return ""
+
     def back_door(self) -> tuple[str, ...] | None:
         """A minimal set that blocks every back door, and holds nothing that a cause affects.
 
@@ -45,12 +78,10 @@ class CausalQuestion(NamedTuple):
         """
         graph, causes, effects, hidden, selected = self
         behind, affected = graph.without_arcs_from(causes), graph.descendants(causes)
-        if selected:
-            forced = graph.without_arcs_into(causes)
-            if not reachable(forced, effects, causes).isdisjoint(selected):
-                return None
-            if not affected.isdisjoint(selected):  # Then it distorts every covariate.
-                return () if reachable(behind, effects).isdisjoint(causes) else None
+        if self.selection_bias():
+            return None
+        if not affected.isdisjoint(selected):  # It distorts every covariate, and none is needed.
+            return ()
         # The sets nearest to each end. The smaller needs fewer combinations to occur in the data.
         cuts = [
             next(minimal_separators(behind, *ends, (), selected, affected | hidden), None)

@@ -12,7 +12,8 @@ from typing import Literal
 from ...core.aliases import Names
 from ...core.arrays import Floats
 from ...core.errors import PGMError
-from ...core.graphs.identifiability import Hedge
+from ...core.graphs.graph import MixedGraph
+from ...core.graphs.identifiability import Hedge, without_idle_hidden
 from ...core.messages import Sentence, paragraph, say, tr, tr_later, tr_n
 from ...core.table import Table
 from ...core.variable import Variable
@@ -29,6 +30,7 @@ from .derivation import derived
 from .evaluation import Evaluation
 from .expressions import Probability, Product, Sum, parts_of, written
 from .roles import causes_and_effects
+from .spelling import check_spelling, spelling_remarks
 
 Method = Literal["no_effect", "back_door", "front_door", "general"]
 _LIKE_NOTATION = re.compile(r"[,|]|['′’]$")
@@ -128,6 +130,7 @@ class Identification:
 
     Args:
         question: The graph, with its causes, effects, hidden variables and selection.
+        doubts: Sentences on names that may be misspelt.
 
     Attributes:
         formula: The effect in terms of what can be observed, or None.
@@ -138,24 +141,28 @@ class Identification:
         reason: In sentences, how the effect is identified, or why it is not.
     """
 
-    def __init__(self, question: CausalQuestion) -> None:
-        self._question = question
+    def __init__(self, question: CausalQuestion, doubts: Sequence[str] = ()) -> None:
+        self._question, self._doubts = question, tuple(doubts)
         graph, causes, effects, hidden, selected = question
         self.formula: EffectFormula | None = None
         self.method: Method | None = None
         self.hedge: Hedge | None = None
         self.back_door: tuple[str, ...] | None = None
         self.front_door: tuple[str, ...] | None = None
-        if unseen := [name for name in (*causes, *effects) if name in hidden]:
+        acting = without_idle_hidden(graph, hidden, causes, effects)
+        if unseen := [name for name in (*acting, *effects) if name in hidden]:
             self.reason = say("hidden_variable", "{names:and} cannot be measured.", names=unseen)
             return
+        question = question._replace(causes=acting)
         self.back_door = question.back_door()
         if selected and self.back_door is None:
-            raise _selection_in_the_way(selected)
-        self._acts = not graph.descendants(causes).isdisjoint(effects)
+            raise _selection_in_the_way(selected, question.selection_bias())
+        self._acts = not graph.descendants(acting).isdisjoint(effects)
         if self._acts and not selected:
             self.front_door = question.front_door()
-        found = self._derive()
+        found = self._derive(question)
+        if acting != causes:  # No set is adjusted for a cause that cannot be measured.
+            self.back_door = None
         if isinstance(found, Hedge):
             self.hedge, self.reason = found, _hedge_in_words(found, question)
         else:
@@ -169,13 +176,13 @@ class Identification:
             )
             self.reason = self.reason.then(note)
 
-    def _derive(self) -> tuple[Method, Product, Sentence] | Hedge:
-        graph, causes, effects, hidden, selected = self._question
-        if not self._acts and not selected:
+    def _derive(self, question: CausalQuestion) -> tuple[Method, Product, Sentence] | Hedge:
+        graph, causes, effects, hidden, selected = question
+        if not causes or (not self._acts and not selected):
             reason = say(
                 "no_effect",
                 "No path of arrows leads from {causes:or} to {effects:or}, so there is no effect.",
-                causes=causes,
+                causes=self._question.causes,
                 effects=effects,
             )
             return "no_effect", (Probability(effects),), reason
@@ -223,8 +230,8 @@ class Identification:
 
     @property
     def remarks(self) -> list[str]:
-        """Sentences on the other ways to the effect: a front door, and instruments."""
-        remarks = []
+        """Sentences on names that are nearly alike, on a front door, and on instruments."""
+        remarks = list(self._doubts)
         if self.front_door and self.method != "front_door":
             remarks.append(tr("There is also a front door: {names:and}.", names=self.front_door))
         if names := list(map(str, self.instruments)):
@@ -267,16 +274,27 @@ def _hedge_in_words(hedge: Hedge, question: CausalQuestion) -> Sentence:
     )
 
 
-def _selection_in_the_way(selected: Sequence[str]) -> PGMError:
-    return PGMError(
-        say(
-            "selection_bias",
-            "The cases are selected on {names:and}, and no back-door set was found that gives the "
-            "whole population's effect from them. Other formulas are not searched for when cases "
-            "are selected.",
-            names=selected,
-        )
+def _selection_in_the_way(selected: Sequence[str], bias: str) -> PGMError:
+    complaint = say(
+        "selection_bias",
+        "The cases are selected on {names:and}, and no back-door set was found that gives the "
+        "whole population's effect from them. Other formulas are not searched for when cases "
+        "are selected.",
+        names=selected,
     )
+    return PGMError(complaint.then(bias and tr("The obstacle: {reason}.", reason=bias)))
+
+
+def causal_model(graph: GraphSource) -> tuple[BayesNet, MixedGraph]:
+    """A model that has the graph's names and roles, and the graph itself."""
+    job = tr_later("Identification")
+    if isinstance(graph, Model | Template):
+        model = as_network(graph, job)
+        return model, model.graph
+    # The names alone, since a node may have more parents than a table could hold.
+    dag = as_dag(graph, job)
+    names = BayesNet.from_families(Family.of(Variable.of(name)) for name in dag.nodes)
+    return names.with_roles(hidden=dag.hidden), dag
 
 
 def identify(
@@ -302,7 +320,8 @@ def identify(
         sets `back_door` and `front_door`, the `instruments` and the `hedge`.
 
     Raises:
-        PGMError: Cases are selected, and adjustment does not undo that.
+        PGMError: Cases are selected, and adjustment does not undo that. Or two names differ only
+            in case or spaces.
 
     Example:
         >>> import pgm_widgets as pw
@@ -311,15 +330,9 @@ def identify(
         >>> bool(pw.identify("X -> Y; X <-> Y", "X", "Y"))
         False
     """
-    job = tr_later("Identification")
-    if isinstance(graph, Model | Template):
-        model = as_network(graph, job)
-        dag = model.graph
-    else:  # The names alone, since a node may have more parents than a table could hold.
-        dag = as_dag(graph, job)
-        model = BayesNet.from_families(
-            Family.of(Variable.of(name)) for name in dag.nodes
-        ).with_roles(hidden=dag.hidden)
+    model, dag = causal_model(graph)
+    check_spelling(model, dag)
     causes, effects = causes_and_effects(model, cause, effect)
     unseen = frozenset((*model.hidden, *model.names(hidden)))
-    return Identification(CausalQuestion(dag, causes, effects, unseen, model.roles["selected"]))
+    question = CausalQuestion(dag, causes, effects, unseen, model.roles["selected"])
+    return Identification(question, spelling_remarks(model))

@@ -21,6 +21,7 @@ from ...models.bayes_net import BayesNet
 from ..arguments import as_network
 from ..information import describe_evidence
 from .roles import named_or_marked
+from .spelling import check_spelling
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,6 +91,7 @@ def seeing_and_doing(
         (0.3, 0.5)
     """
     forced = check_evidence(as_network(model, tr_later("An intervention")).domain, actions)
+    check_spelling(model, model.graph)
     evidence = check_evidence(model.domain, given)
     if not forced:
         raise PGMError(

@@ -8,6 +8,7 @@ from ...core.errors import PGMError
 from ...core.messages import say, tr_later
 from ...models.bayes_net import BayesNet
 from ..arguments import as_network
+from .spelling import check_spelling
 
 
 def named_or_marked(
@@ -44,7 +45,8 @@ def cause_and_effects(
     model: BayesNet, cause: Label | None, effect: Names | None
 ) -> tuple[str, tuple[str, ...]]:
     """One cause and its effects, checked against the model."""
-    causes, effects = causes_and_effects(as_network(model, tr_later("Adjustment")), cause, effect)
+    check_spelling(as_network(model, tr_later("Adjustment")), model.graph)
+    causes, effects = causes_and_effects(model, cause, effect)
     if len(causes) > 1:
         raise PGMError(
             say(

@@ -71,10 +71,21 @@ def reductions(
     return found
 
 
+def without_idle_hidden(
+    graph: MixedGraph, hidden: Collection[str], causes: Collection[str], effects: Collection[str]
+) -> tuple[str, ...]:
+    """The causes, less the hidden ones that reach no effect: setting those changes nothing."""
+    if set(hidden).isdisjoint(causes):
+        return tuple(causes)
+    acting = graph.without_arcs_into(causes).ancestors(effects)
+    return tuple(name for name in causes if name in acting or name not in hidden)
+
+
 def is_identifiable(
     graph: MixedGraph, hidden: Collection[str], causes: Collection[str], effects: Collection[str]
 ) -> bool:
     """Whether P(effects | do(causes)) follows from the joint of all but the hidden variables."""
+    causes = without_idle_hidden(graph, hidden, causes, effects)
     if not set(hidden).isdisjoint([*causes, *effects]):
         return False
     return not isinstance(reductions(graph, hidden, causes, set(effects) - set(causes)), Hedge)

@@ -6,6 +6,7 @@ which has that text as its name.
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
@@ -28,7 +29,12 @@ _FAMILY = re.compile(rf"{_COMMENT}|\[([^\[\]]+)\]")
 _MODEL_STRING = re.compile(rf"(?:\s|{_COMMENT})*+(?=\[)(?:\s|{_FAMILY.pattern})++")
 _NOT_IN_NAMES = re.compile(r'[,，、"{}]')
 _EDGE_AS_TEXT = re.compile(r"[\w\]] *(<->|->|<-|--|→|←|↔) *\w")
-_FALSE_ARROW = re.compile(r"([=－—–]|- +)[>＞]|-＞|[⇒⟶]")
+_FALSE_ARROW = re.compile(r"[-=~—–−─<>] *>|< *<|~~|[<>](?!=? *[-+−.$€£¥]*\d)")
+"""A head on a shaft, or any < or > that does not compare with a number."""
+_BRACKETED = re.compile(r"<[/\w][^<>]*(?<![-=~—–−─ ])>")
+_ARROW_SIGN = re.compile(r"\bARROW|HARPOON|MULTIMAP|(LEFT|RIGHT)-POINTING .*(TRIANGLE|POINTER)")
+_RISE_OR_FALL = re.compile(r"(?<=\S)[↑↓]|[↑↓](?=\S)|[↑↓]$")
+_CIRCLE_END = re.compile(r"\s[o*]-+>|<-+[o*]\s")
 _ENDS = tr_later("The ends of an arrow")
 
 
@@ -71,7 +77,7 @@ def graph_in(source: Any) -> MixedGraph:
 def quote_name(name: str) -> str:
     """A name as graph text must spell it."""
     plain = name == name.strip() and name.isprintable() and not re.search(r"-$|^[>\[]", name)
-    plain = plain and not any(p.search(name) for p in (_NOT_IN_NAMES, _FALSE_ARROW))
+    plain = plain and not _NOT_IN_NAMES.search(name) and not _holds_arrow(name)
     plain = plain and _TOKEN.split(f"{name}\n")[0] == name
     return name if plain else json.dumps(name, ensure_ascii=False)
 
@@ -145,6 +151,8 @@ def _steps_of_text(text: str) -> list[tuple[str, str, str]]:
             name = word
         if quoted:
             continue
+        if arrow and (mark := _CIRCLE_END.search(bare[-2:] + arrow + pieces[start + 4][:2])):
+            raise _unknown_arrow(mark[0])
         if end and _ARROW.search(end) and ((name and not joint) or re.match(r"#\S", end)):
             raise PGMError(
                 say(
@@ -172,15 +180,27 @@ def _steps_of_text(text: str) -> list[tuple[str, str, str]]:
     return steps
 
 
-def _bare_name(text: str) -> str:
-    if _FALSE_ARROW.search(text):
-        raise PGMError(
-            say(
-                "bad_syntax",
-                "Cannot read {text!r}: write an arrow as ->, or put the name in double quotes.",
-                text=text.strip(),
-            )
+def _holds_arrow(name: str) -> bool:
+    """Whether some sign in a name may be meant as an edge. "Age > 65" and "BP↑" have none."""
+    name = _RISE_OR_FALL.sub("", unicodedata.normalize("NFKC", name).strip())
+    if _FALSE_ARROW.search(_BRACKETED.sub("_", name)):
+        return True
+    return not name.isascii() and any(_ARROW_SIGN.search(unicodedata.name(c, "")) for c in name)
+
+
+def _unknown_arrow(text: str) -> PGMError:
+    return PGMError(
+        say(
+            "bad_syntax",
+            "Cannot read {text!r}: write an arrow as -> or <->, or put the name in double quotes.",
+            text=text.strip(),
         )
+    )
+
+
+def _bare_name(text: str) -> str:
+    if _holds_arrow(text):
+        raise _unknown_arrow(text)
     if _NOT_IN_NAMES.search(text):
         raise PGMError(
             say(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from ...analysis.causal.identification import EffectFormula, identify
+from ...analysis.causal.identification import EffectFormula, causal_model, identify
 from ...analysis.graphs import GraphSource
 from ...core.aliases import Names, Seed
 from ...core.arrays import Bools, Floats
@@ -17,6 +18,7 @@ from ...core.checks import as_fraction, as_generator, as_integer
 from ...core.errors import PGMError, UnknownName
 from ...core.messages import paragraph, say, say_n, tr, tr_later
 from ...core.variable import DEFAULT_STATES, Variable
+from ...data.columns import DEFAULT_BINS
 from ...data.dataset import Dataset, hidden_hint, match_names, reading_lines, unknown_column
 from ...data.incomplete import drops_rows, rows_dropped
 from ...data.numeric import with_numbers
@@ -48,7 +50,8 @@ def estimate_effect(
         data: Anything that `read_table` takes, or its result. Only the formula's columns are read.
         cause: A variable or several, set together. Left out, those whose role is exposure.
         effect: A variable or several. Left out, those whose role is outcome.
-        hidden: Variables that were not measured, besides the graph's own hidden ones.
+        hidden: Variables that were not measured, besides the graph's own hidden ones. Every other
+            variable of graph text needs a column, so that a misspelt name cannot pass.
         weights: A column's name, or a number for each row. A weight of 3 means three such rows.
         incomplete: "drop" leaves out the rows with a gap in the formula's columns. That is right
             where the gaps fell by pure chance.
@@ -81,7 +84,13 @@ def estimate_effect(
     found = identify(graph, cause, effect, hidden=hidden)
     if not (formula := found.formula):
         raise PGMError(found.reason.reworded(paragraph(found.verdict, found.reason)))
+    model = causal_model(graph)[0]
+    unseen = {*model.hidden, *model.names(hidden)}
+    if unmeasured := [name for name in formula.causes if name in unseen]:
+        complaint = say("hidden_variable", "{names:and} cannot be measured.", names=unmeasured)
+        raise PGMError(complaint.then(found.reason))
     rows = _columns_of(graph, formula, data, weights)
+    _check_names(model, model.names(hidden), [raw.name for raw in rows.sources()])
     usable, random = _usable(rows, drops), as_generator(seed)
     for name in formula.effects:
         if len(rows.domain[name]) == 1:
@@ -89,13 +98,15 @@ def estimate_effect(
     cases = Cases.of(formula, rows, usable)
     resampled = cases.estimate(resamples, random)
     ends = [rows.domain[name] for name in cases.ends]
+    basis = [found.reason, *_bin_remarks(formula, rows)]
     remarks = [
+        *basis,
         tr("The intervals are at {percent:g}%.", percent=100 * level),
-        *_remarks(formula, rows, float(cases.counts.sum())),
+        *_remarks(rows, float(cases.counts.sum())),
     ]
     means = partial(_means, formula, rows, usable, resamples, int(random.integers(2**63)))
     return EffectEstimate(
-        formula.table(ends, resampled.values), resampled, level, found, remarks, means
+        formula.table(ends, resampled.values), resampled, level, found, remarks, means, basis
     )
 
 
@@ -121,6 +132,18 @@ def _means(
     return low + span * values[..., 1], low + span * draws[..., 1, :, :]
 
 
+def _check_names(model: BayesNet, hidden: Sequence[str], columns: Sequence[str]) -> None:
+    """Refuse a node with no table and no column. As a misspelling it would have cost an edge."""
+    excused = {*match_names(model.variables, columns), *hidden, *model.hidden}
+    excused.update(model.roles["selected"])
+    if lacking := [n for n in model.variables if n not in excused and model.family(n).is_blank]:
+        advice = tr(
+            "List the variables that were never observed, as in hidden={names}.",
+            names=[*hidden, *lacking],
+        )
+        raise UnknownName(unknown_column(lacking[0], columns).sentence.then(advice))
+
+
 def _columns_of(
     graph: GraphSource, formula: EffectFormula, data: TableSource, weights: Weights
 ) -> Dataset:
@@ -131,12 +154,13 @@ def _columns_of(
     for name in formula.variables:
         if name not in found:
             raise UnknownName(unknown_column(name, columns).sentence.then(hidden_hint(name)))
-        if (own := _stated(graph, name)) is None:
+        own, is_effect = _stated(graph, name), name in formula.effects
+        if own is None or (not is_effect and _may_have_default_bins(graph, own)):
             if found[name] in read.left_out:
                 raise PGMError(read.left_out[found[name]])
             own = replace(read.domain[found[name]], name=name)
             is_binned = read.origins.get(found[name]) == "binned"
-            if is_binned and not isinstance(data, Dataset) and name not in formula.effects:
+            if is_binned and len(own) <= DEFAULT_BINS and not is_effect:
                 raise _needs_bins(name)
         variables.append(own)
     rows = read.aligned(variables)
@@ -151,6 +175,12 @@ def _stated(graph: GraphSource, name: str) -> Variable | None:
     own = graph.domain[name]
     is_default = own.states == DEFAULT_STATES and graph.family(name).is_blank
     return None if own.is_numeric or is_default else own
+
+
+def _may_have_default_bins(graph: GraphSource, own: Variable) -> bool:
+    """Whether a learner may have cut a model's variable unasked. Then the data's own bins count."""
+    is_fitted = isinstance(graph, BayesNet) and graph.family(own.name).fitted is not None
+    return is_fitted and own.cuts is not None and len(own) <= DEFAULT_BINS
 
 
 def _never_varies(name: str) -> PGMError:
@@ -203,16 +233,18 @@ def _usable(rows: Dataset, drop: bool) -> Bools:
     return usable
 
 
-def _remarks(formula: EffectFormula, rows: Dataset, used: float) -> list[str]:
+def _remarks(rows: Dataset, used: float) -> list[str]:
     remarks = [tr("Cases used: {count:,.10g}.", count=used)]
     if dropped := int(((rows.codes < 0).any(axis=0) & (rows.row_weights > 0)).sum()):
         remarks.append(rows_dropped(dropped))
-    if binned := [v.name for v in rows.domain if v.cuts and v.name not in formula.effects]:
-        remarks.append(
-            tr(
-                "Values in one bin of {names:or} count as equal. The intervals leave out any bias "
-                "from that.",
-                names=binned,
-            )
-        )
     return [*remarks, *reading_lines(rows)]
+
+
+def _bin_remarks(formula: EffectFormula, rows: Dataset) -> list[str]:
+    binned = [v.name for v in rows.domain if v.cuts and v.name not in formula.effects]
+    remark = tr(
+        "Values in one bin of {names:or} count as equal. The intervals leave out any bias from "
+        "that.",
+        names=binned,
+    )
+    return [remark] if binned else []

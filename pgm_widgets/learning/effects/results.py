@@ -38,6 +38,7 @@ class Contrast:
         low: The lower end of the interval.
         high: The upper end.
         level: How often such an interval should hold the truth.
+        remarks: What was adjusted for, and what the interval leaves out.
     """
 
     title: str
@@ -45,18 +46,20 @@ class Contrast:
     low: float
     high: float
     level: float
+    remarks: tuple[str, ...] = ()
 
     def __float__(self) -> float:
         return self.value
 
     def __repr__(self) -> str:
         numbers = {key: format_number(getattr(self, key)) for key in ("value", "low", "high")}
-        return tr(
+        line = tr(
             "{title} = {value} ({percent:g}% interval: {low} to {high})",
             title=self.title,
             percent=100 * self.level,
             **numbers,
         )
+        return "\n".join([line, *self.remarks])
 
 
 class EffectEstimate(Table):
@@ -71,6 +74,7 @@ class EffectEstimate(Table):
         identification: How the effect was identified.
         remarks: Sentences on the rows that were used.
         means: Works out the effect's mean under each action, and its resampled values.
+        basis: Those of the remarks that every comparison repeats.
 
     Attributes:
         low: A table of the intervals' lower ends.
@@ -85,11 +89,12 @@ class EffectEstimate(Table):
         identification: Identification,
         remarks: Sequence[str],
         means: Callable[[], tuple[Floats, Floats]],
+        basis: Sequence[str],
     ) -> None:
         super().__init__(estimate.axes, estimate.values, estimate.title)
         self.level, self.identification, self.remarks = level, identification, tuple(remarks)
         self._draws, self._why_unknown = resampled.draws, resampled.why_unknown
-        self._find_means = means
+        self._find_means, self._basis = means, tuple(basis)
         assert identification.formula
         self._causes = len(identification.formula.causes)
         self.low, self.high = (
@@ -205,7 +210,7 @@ class EffectEstimate(Table):
         self, title: str, value: Floats, draws: Floats, least: float, most: float
     ) -> Contrast:
         low, high = self._ends(value, draws, least, most)
-        return Contrast(title, float(value), float(low), float(high), self.level)
+        return Contrast(title, float(value), float(low), float(high), self.level, self._basis)
 
     def _pair(
         self, outcome: States, action: States, baseline: States

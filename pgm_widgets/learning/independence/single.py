@@ -196,11 +196,13 @@ def columns_for_tests(
     data = with_numbers(data, numeric)
     columns = dict(zip(data.variables, data.columns(), strict=True))
     fixed = {variable.name: variable for variable in stated}
+    states = {found[name]: fixed[name].states for name in names if name in fixed}
+    table = {raw: states.get(name, ()) for name, raw in cells.items()}
 
     def column(name: str) -> Column:
         own = found[name]
         if name in fixed and own in cells:
-            return matched_column(cells[own], fixed[name])
+            return matched_column(cells[own], fixed[name], table=table)
         if own in columns:
             read = columns[own]
             return read._replace(variable=replace(read.variable, name=name))

@@ -1,8 +1,6 @@
 """Where an editor's work goes: to its file, if it has one, and to the recovery store."""
 
-import inspect
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -10,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict
 
 from ...core.aliases import FilePath
-from ...core.errors import PGMError
+from ...core.errors import PGMError, warn_at_caller
 from ...core.messages import Sentence, say, tr, tr_later
 from ...document.document import Document
 from ...io.files import save
@@ -271,8 +269,4 @@ def no_recovery_copy(error: Exception) -> Sentence:
 
 
 def warn_unsaved(message: Sentence) -> None:
-    """Warn at the user's own line."""
-    frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("pgm_widgets."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, SaveWarning, stacklevel=level)
+    warn_at_caller(message, SaveWarning)

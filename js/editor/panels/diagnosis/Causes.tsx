@@ -15,7 +15,7 @@ import type { EdgeMark } from "../../overlay";
 import { type EditorState, useEditor, useOverlay } from "../../state";
 import { Heading, Hint, useForced } from "../parts";
 import { useInViewport } from "../viewport";
-import { type Choice, useEvent, useNode } from "./choices";
+import { type Choice, cardNames, useEvent, useNode } from "./choices";
 import { ChoiceField, Costly, type NodeMarks, Span, useCostly } from "./parts";
 
 function withRole({ roles }: EditorState, role: Role): string[] {
@@ -25,7 +25,8 @@ function withRole({ roles }: EditorState, role: Role): string[] {
 /** The marked exposure and outcome, the source and the selection, or an edge with a back door. */
 function suggestedPair(editor: EditorState): [string, string] {
   const { store, current } = editor;
-  const { edges, names } = store.graph.peek();
+  const { edges } = store.graph.peek();
+  const names = cardNames(editor);
   const { source, findings } = store.answers.peek();
   const forced = findings.find(({ kind }) => kind === "do")?.name;
   const cause = withRole(editor, "exposure").at(0) ?? source ?? forced;
@@ -93,8 +94,7 @@ export function Causes() {
       <Answered answer={identified}>{(found) => <Identification {...found} />}</Answered>
     </section>
   );
-  // While tables are missing the bars say little, so what the graph alone says comes first.
-  const isSketch = store.tables.value.unfilled.length > 0;
+  const isUnconfirmed = isPair && identified.value?.identified === false;
 
   const bar = (state: string, verb: "see" | "do", value: number | null) => (
     <button
@@ -121,10 +121,11 @@ export function Causes() {
   return (
     <>
       <div class="pgmw-stack pgmw-close">
-        <ChoiceField label={t("Cause")} choice={chosen} />
-        <ChoiceField label={t("Outcome")} choice={outcome} />
+        <ChoiceField label={t("Cause")} choice={chosen} options={cardNames(editor)} />
+        <ChoiceField label={t("Outcome")} choice={outcome} options={cardNames(editor)} />
       </div>
-      {isSketch && verdict}
+      {verdict}
+      <Heading>{t("What the tables say")}</Heading>
       <Costly answer={comparison}>
         {({ cause: name, event, before, rows }) => (
           <>
@@ -136,6 +137,9 @@ export function Causes() {
                     value: <b>{percent(before)}</b>,
                   })}
             </div>
+            {isUnconfirmed && (
+              <Hint>{t("The do bars take the tables as true. No observations can confirm them.")}</Hint>
+            )}
             {rows.map(({ state, seeing, doing }) => (
               <div key={state} role="group" aria-label={`${name} = ${state}`}>
                 <div class="pgmw-ellipsis">
@@ -163,7 +167,6 @@ export function Causes() {
         />
         {t("A click on a state sets it by force")}
       </label>
-      {!isSketch && verdict}
       {isPair && <Adjustment {...pair} found={identified.stale ? undefined : identified.value} />}
     </>
   );
@@ -210,6 +213,7 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
   const unanswered = editor.bridge.pending.value.findLast((e) => e.operation === "set_hidden");
   const hidden =
     (unanswered?.arguments.names as string[] | undefined) ?? withRole(editor, "hidden");
+  const cards = cardNames(editor);
   const setHidden = (names: string[]) => editor.bridge.edit("set_hidden", { names });
   // Null shows the trails as they are with no adjustment.
   const [wanted, want] = useRemembered<string[] | null>("adjustment_set", [], followNames);
@@ -237,6 +241,7 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
     });
     const mark: EdgeMark = chosen ? { tone: "good", dashed: true } : { tone: "bad" };
     const arcs = trails
+      .filter((trail) => !trail.harmless)
       .flatMap((trail) => trail.edges)
       .filter(([, to]) => findings.value.get(to)?.kind !== "do");
     return { nodes, edges: new Map(arcs.map((arc) => [edgeKey(...arc), mark])) };
@@ -271,9 +276,9 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
                 {moreSets && <Hint>{t("There are more sets.")}</Hint>}
               </div>
             )}
-            {trails.map(({ text }) => (
+            {trails.map(({ text, harmless }) => (
               <Hint key={text}>
-                <b>{chosen ? t("Blocked:") : t("Open:")}</b> {withArrows(text)}
+                <b>{chosen ? t("Blocked:") : harmless ? t("Can be blocked:") : t("Open:")}</b> {withArrows(text)}
               </Hint>
             ))}
             {moreTrails && (
@@ -284,9 +289,9 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
       </Answered>
       <Picker
         label={t("Cannot be measured")}
-        chosen={hidden}
-        options={graph.value.names.filter((name) => name !== cause && name !== outcome)}
-        onChange={setHidden}
+        chosen={hidden.filter((name) => cards.includes(name))}
+        options={cards.filter((name) => name !== cause && name !== outcome)}
+        onChange={(names) => setHidden([...hidden.filter((name) => !cards.includes(name)), ...names])}
       />
       <Hint>
         {t("Arrows are read as causes. The sets are for the effect with nothing else observed.")}

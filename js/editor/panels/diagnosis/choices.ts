@@ -17,6 +17,12 @@ export function useNames(
   return [names.filter((name) => byName.has(name)), choose];
 }
 
+/** The variables, but for the hidden parents that are drawn as edges with two heads. */
+export function cardNames({ store }: Pick<EditorState, "store">): string[] {
+  const arcs = new Set(store.places.value.bidirected.map(([name]) => name));
+  return store.graph.value.names.filter((name) => !arcs.has(name));
+}
+
 export interface Choice {
   node: GraphNode;
   setName(name: string): void;

@@ -34,9 +34,11 @@ export function Field(props: { label: string; children: ComponentChildren }) {
 }
 
 /** Chooses a variable, and for an event one of its states. */
-export function ChoiceField({ label, choice }: { label: string; choice: Choice | Event }) {
+export function ChoiceField(props: { label: string; choice: Choice | Event; options?: string[] }) {
+  const { label, choice, options } = props;
   const { node, setName, lost } = choice;
-  const { names } = useStore().graph.value;
+  const every = useStore().graph.value.names;
+  const names = options?.includes(node.name) ? options : every;
   return (
     <>
       <Field label={label}>

@@ -65,6 +65,17 @@ def see_and_do(
             both = seeing_and_doing(model, {cause: setting}, outcome, evidence)
         except ImpossibleEvidence:
             pass  # What cannot be done under this evidence cannot be seen either.
+        except PGMError as error:
+            if error.code != "not_identifiable":
+                raise
+            raise PGMError(
+                say(
+                    "not_identifiable",
+                    "The data cannot tell what setting {cause} would do. Other tables explain them "
+                    "just as well, and give other effects.",
+                    cause=cause,
+                )
+            ) from None
         else:
             before, seeing, doing = (
                 None if table is None else table[state]
@@ -130,6 +141,8 @@ def identification(workspace: Workspace, cause: str, outcome: str) -> Identified
 class BackDoorTrail(TypedDict):
     text: str
     edges: Sequence[Edge]
+    harmless: bool
+    """Whether it could be blocked, while another trail cannot be."""
 
 
 class BackDoors(TypedDict):
@@ -147,11 +160,16 @@ def back_doors(workspace: Workspace, cause: str, outcome: str) -> BackDoors:
     model = _setting(workspace, cause, outcome)[0]
     sets = adjustment_sets(model, cause, outcome, limit=MOST_SETS)
     trails = check_adjustment(model, cause, outcome).trails.open
-    shown = trails[:MOST_TRAILS]
+    barred = {*model.hidden, *model.graph.descendants([cause])}
+    obstacles = [] if sets else [t for t in trails if barred.issuperset(t.nodes[1:-1])]
+    shown = [*obstacles, *(t for t in trails if t not in obstacles)][:MOST_TRAILS]
     return {
         "sets": [list(names) for names in sets],
         "reason": sets.reason,
         "moreSets": not sets.complete,
-        "trails": [{"text": str(t), "edges": t.edges} for t in shown],
+        "trails": [
+            {"text": str(t), "edges": t.edges, "harmless": bool(obstacles) and t not in obstacles}
+            for t in shown
+        ],
         "moreTrails": len(trails) > len(shown),
     }
