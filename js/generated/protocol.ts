@@ -400,6 +400,8 @@ export interface Axis {
 export interface BackDoorTrail {
   text: string;
   edges: [string, string][];
+  /** Whether it could be blocked, while another trail cannot be. */
+  harmless: boolean;
 }
 
 export interface BackDoors {

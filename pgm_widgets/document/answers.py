@@ -198,7 +198,27 @@ def acted_on(document: Document) -> Model:
         return document.model
     if not isinstance(document.model, BayesNet):
         raise PGMError(say("needs_bayes_net", "Only a Bayesian network has causes to set with do."))
-    return document.model.do(document.actions)
+    try:
+        return document.model.do(document.actions)
+    except PGMError as error:
+        raise for_the_page(error) from None
+
+
+def for_the_page(error: PGMError) -> PGMError:
+    """The error, without advice in Python if it refuses an effect that data cannot identify."""
+    if error.code != "not_identifiable":
+        return error
+    unseen = error.fields.get("hidden") or error.fields["selected"]
+    return PGMError(
+        say(
+            "not_identifiable",
+            "The data cannot tell what setting {causes:and} would do. What is hidden or "
+            "selected ({names:and}) lets other tables explain the data just as well, and give "
+            "other effects.",
+            causes=error.fields["causes"],
+            names=[name.replace(" <-> ", " ↔ ") for name in unseen],
+        )
+    )
 
 
 def _with_priors(answers: Answers, priors: Marginals | None, log_total: float | None) -> Answers:

@@ -138,7 +138,9 @@ export function Causes() {
                   })}
             </div>
             {isUnconfirmed && (
-              <Hint>{t("The do bars take the tables as true. No observations can confirm them.")}</Hint>
+              <Hint>
+                {t("The do bars take the tables as true. No observations can confirm them.")}
+              </Hint>
             )}
             {rows.map(({ state, seeing, doing }) => (
               <div key={state} role="group" aria-label={`${name} = ${state}`}>
@@ -278,7 +280,8 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
             )}
             {trails.map(({ text, harmless }) => (
               <Hint key={text}>
-                <b>{chosen ? t("Blocked:") : harmless ? t("Can be blocked:") : t("Open:")}</b> {withArrows(text)}
+                <b>{chosen ? t("Blocked:") : harmless ? t("Can be blocked:") : t("Open:")}</b>{" "}
+                {withArrows(text)}
               </Hint>
             ))}
             {moreTrails && (
@@ -291,7 +294,9 @@ function Adjustment({ cause, outcome, found }: AdjustmentProps) {
         label={t("Cannot be measured")}
         chosen={hidden.filter((name) => cards.includes(name))}
         options={cards.filter((name) => name !== cause && name !== outcome)}
-        onChange={(names) => setHidden([...hidden.filter((name) => !cards.includes(name)), ...names])}
+        onChange={(names) =>
+          setHidden([...hidden.filter((name) => !cards.includes(name)), ...names])
+        }
       />
       <Hint>
         {t("Arrows are read as causes. The sets are for the effect with nothing else observed.")}

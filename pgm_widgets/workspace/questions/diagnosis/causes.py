@@ -12,7 +12,7 @@ from ....core.errors import ImpossibleEvidence, PGMError
 from ....core.evidence import Evidence
 from ....core.graphs.graph import Edge
 from ....core.messages import say, tr
-from ....document.answers import acted_on
+from ....document.answers import acted_on, for_the_page
 from ....models.bayes_net import BayesNet
 from ...operations import QUESTIONS
 from ...workspace import Workspace
@@ -66,16 +66,7 @@ def see_and_do(
         except ImpossibleEvidence:
             pass  # What cannot be done under this evidence cannot be seen either.
         except PGMError as error:
-            if error.code != "not_identifiable":
-                raise
-            raise PGMError(
-                say(
-                    "not_identifiable",
-                    "The data cannot tell what setting {cause} would do. Other tables explain them "
-                    "just as well, and give other effects.",
-                    cause=cause,
-                )
-            ) from None
+            raise for_the_page(error) from None
         else:
             before, seeing, doing = (
                 None if table is None else table[state]
