@@ -194,3 +194,19 @@ def test_a_shortfall_has_its_point_mass_and_is_never_negative(z):
     assert found.outline.cdf(-1e-9) == 0
     mean = 25 * gap.pdf(0) - 5 * gap.sf(0)
     assert found.mean() == pytest.approx(mean, abs=found.error * found.std())
+
+
+@pytest.mark.parametrize(
+    "text", ["Uniform({0}, {0} + 1)", "Gumbel({0}, 1)", "Exponential(1) + {0}"]
+)
+def test_two_like_numbers_far_from_zero_are_a_fair_race_or_refused(text):
+    def race(origin):
+        same = pw.Equation(text.format(origin))
+        cpts = {"X": same, "Y": same, "Z": pw.Equation("X > Y")}
+        return pw.BayesNet("X -> Z <- Y", cpts=cpts).query("Z")
+
+    found = race(2e9)
+    assert abs(found["yes"] - 0.5) <= found.error < 0.002
+    for origin in 1e14, 1e15:
+        with pytest.raises(pw.PGMError, match="nearer origin"):
+            race(origin)

@@ -141,6 +141,16 @@ def _is_small(tree: Expression) -> bool:
     return next(islice(walk(tree), _MOST_PARTS, None), None) is None
 
 
+def _may_lose_digits(tree: Expression) -> bool:
+    """Whether a number is added to a huge constant. Only bins of its own show what that costs."""
+    return _numbers(tree) > 0 and any(
+        isinstance(term, Constant) and isinstance(term.value, float) and abs(term.value) > 1e8
+        for part in walk(tree)
+        if isinstance(part, Apply) and part.function in ("+", "-")
+        for term in part.arguments
+    )
+
+
 def _is_normal(tree: Expression) -> bool:
     return isinstance(tree, Draw) and tree.distribution == NORMAL
 
@@ -249,7 +259,8 @@ class _Lowering:
             tree = value
         else:
             self._step("number", tree, variable)
-        if not is_random(tree) and _numbers(tree) < 2 and _is_small(tree) and _fits(tree):
+        is_plain = not is_random(tree) and _numbers(tree) < 2 and _is_small(tree) and _fits(tree)
+        if is_plain and not _may_lose_digits(tree):
             value = replace(tree, kind="number") if isinstance(tree, Constant) else tree
         self._values[name] = value
         if isinstance(finding, OneOf):

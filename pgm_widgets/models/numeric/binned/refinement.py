@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....core.arrays import ROUNDING
 from ....core.errors import ImpossibleEvidence, PGMError, TooLarge
 from ....core.evidence import describe_finding
 from ....core.messages import say, tr
@@ -18,6 +19,7 @@ from ...findings import cannot_hold
 from ..question import Question
 from .adaptation import Binning, reads_smoothly
 from .breaks import TooManyBreaks
+from .estimates import PROBABILITY_ERROR
 from .lowering import STEPPED
 from .network import Network
 from .poles import pole_shares, without_moments
@@ -133,6 +135,10 @@ def _levels(question: Question, binning: Binning, count: int, tails: bool) -> Le
     for step in binning.program.steps.values():
         for reader, doubt in _doubts(binning, networks, step):
             doubts[reader] += doubt
+        for name in step.numeric_inputs if step.kind != "chance" else ():
+            doubts[step.name] += (share := _rounded_share(fine, name))
+            if share > PROBABILITY_ERROR:
+                faults[step.name] = _too_narrow(binning.program.steps[name])
     doubts = {name: each for name, each in doubts.items() if each}
     endless = without_moments(middle, binning.marks)
     return Levels(networks, doubts, faults, endless, dict(pole_shares(fine, endless)))
@@ -179,6 +185,28 @@ def _doubts(
                 yield step.name, float(masses.sum()) if is_rough else likeliest
             elif step.is_whole and likeliest > _FINE_GRAIN:
                 yield step.name, likeliest**2 / 2
+
+
+def _rounded_share(network: Network, name: str) -> float:
+    """About how much of a number's probability lies within rounding of any one value."""
+    grid = network.built.grids[name]
+    if grid.is_whole or not (masses := network.masses[name][: grid.bins]).any():
+        return 0.0
+    centres, total = grid.edges[:-1] + grid.widths / 2, masses.sum()
+    mean = masses @ centres / total
+    spread = masses @ np.maximum(np.abs(centres - mean), grid.widths / 2) / total
+    return float(total * min(1, ROUNDING * abs(mean) / (4 * spread)))
+
+
+def _too_narrow(step: Step) -> PGMError:
+    return PGMError(
+        say(
+            "not_accurate",
+            "{node} varies too little beside its size for a float to tell its values apart. "
+            "Measure it from a nearer origin.",
+            node=step.node,
+        )
+    )
 
 
 def _is_gentle(step: Step) -> bool:
