@@ -16,6 +16,7 @@ const kernel = new OfflineKernel(page.model);
 const linkFault = signal<string | null>(null);
 await followAddress(kernel, page.model.start, (text) => (linkFault.value = text));
 
+document.getElementById("pgmw-unopened")?.remove();
 defineWidget<EditorProtocol>((bridge) => {
   const store = createStore(bridge);
   return (

@@ -6,6 +6,7 @@ import type { ExportedModel, RequestMessage, WorkspaceEdits } from "../generated
 import type { WidgetModel } from "../shared/host";
 import { t } from "../shared/messages";
 import type { ArgumentsOf } from "../shared/protocol";
+import type { GraphNode } from "../workspace/graph";
 import type { Answerer } from "./answerer";
 import { CaseAnswerer, floatsFrom } from "./cases";
 import { type Finding, likelihoodFinding, onlyState, type Reading, without } from "./evidence";
@@ -48,6 +49,9 @@ export class OfflineKernel implements WidgetModel {
   show(reading: Reading): Promise<void> {
     return this.#inTurn(() => this.#adopt(reading));
   }
+
+  /** Throws for a name that the model lacks. */
+  readonly node = (name: string): GraphNode => this.#answerer.node(name);
 
   get(name: string): unknown {
     return this.#traits.get(name);
@@ -123,7 +127,7 @@ export class OfflineKernel implements WidgetModel {
       return { findings: without(this.reading.findings, name) };
     const only = onlyState(values);
     if (only === undefined) return this.#with(likelihoodFinding(name, values));
-    return this.#with({ name, kind: "observed", state: this.#answerer.node(name).states[only] });
+    return this.#with({ name, kind: "observed", state: this.node(name).states[only] });
   }
 
   /** As in workspace/edits/findings.py. */

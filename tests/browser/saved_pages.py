@@ -34,14 +34,16 @@ def open_page(tab, model, path, fragment="", **options):
     return tab.locator(".pgmw-page")
 
 
-def fragment_of(given, actions=()):
+def fragment_of(model, given, actions=()):
     """The address as the manual describes it."""
     parts = [f"do({quote(name)})={quote(state)}" for name, state in dict(actions).items()]
     for name, finding in given.items():
         if isinstance(finding, str):
             parts.append(f"{quote(name)}={quote(finding)}")
         else:
-            parts.append(f"likelihood({quote(name)})={','.join(map(repr, finding.values))}")
+            pairs = zip(model.states(name), finding.values, strict=True)
+            weights = ",".join(f"{quote(state)}:{weight!r}" for state, weight in pairs)
+            parts.append(f"likelihood({quote(name)})={weights}")
     return "#" + ("&".join(parts) or "none")
 
 

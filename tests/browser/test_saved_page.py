@@ -90,14 +90,47 @@ def test_impossible_evidence_and_bad_links_are_named(tab, path):
     for fragment, reason in [
         ("Rain=no&Snow=yes", "no node “Snow”"),
         ("Rain=maybe", "no state “maybe”"),
-        ("likelihood(Rain)=1,", "one number for each state"),
-        ("likelihood(Rain)=-1,2", "one number for each state"),
+        ("likelihood(Rain)=1,2", "name each state once, as in yes:1,no:1."),
+        ("likelihood(Rain)=yes:-1,no:2", "one number for each state"),
+        ("likelihood(Rain)=wet:1,dry:2", "name each state once"),
+        ("likelihood(Rain)=yes:x,no:2", "one number for each state"),
+        ("likelihood(Rain)=yes:1,no:2,no:3", "name each state once"),
         ("Rain=no&do(Rain)=yes", "two findings"),
         ("%E0%A4", "not a finding"),
     ]:
         tab.goto(f"{path.as_uri()}#{fragment}")
         expect(page.get_by_role("alert")).to_contain_text(reason)
         expect_rain(page, WET)
+
+
+def test_a_link_keeps_its_meaning_when_the_states_are_put_in_another_order(tab, path):
+    prior = {"A+": 0.5, "a:b, c": 0.3, "O": 0.2}
+    before, after = (
+        pw.BayesNet("Group", {"Group": states}, {"Group": [prior[state] for state in states]})
+        for states in (list(prior), list(prior)[::-1])
+    )
+    page = open_page(tab, before, path, "#Group=A+")
+    expect_bar(page, "Group", "A+", 1)
+    other = bar(page, "Group", "O")
+    drag(tab, point(other, 0.3), point(other, 0.6))
+    eventually(tab, lambda: "likelihood(Group)" in tab.url, True)
+    page = open_page(tab, after, path, tab.url.removeprefix(path.as_uri()))
+    expect_bar(page, "Group", "O", 0.6, 0.01)
+    tab.evaluate(
+        """() => ["#Group=B", "#Group=O"].forEach(link => {
+            history.replaceState(null, "", link);
+            dispatchEvent(new HashChangeEvent("hashchange"));
+        })"""
+    )
+    expect_bar(page, "Group", "O", 1)
+
+
+def test_a_file_that_was_cut_short_says_so(tab, path):
+    open_page(tab, BN, path)
+    expect(tab.get_by_text("has not opened")).to_have_count(0)
+    path.write_bytes(path.read_bytes()[:100_000])
+    tab.reload()
+    expect(tab.get_by_text("has not opened")).to_be_visible()
 
 
 def test_do_is_refused_as_in_python(tab, path):
@@ -200,12 +233,21 @@ def test_a_slow_plan_runs_in_a_worker_or_without_one_and_in_a_sandboxed_frame(ta
 
 def test_a_print_has_every_answer_and_finding_and_no_tools(tab, path):
     page = open_page(tab, BN, path, given=WET)
-    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    # As in a browser, the sheets are made before print() returns.
+    tab.evaluate(
+        """() => { window.print = () => {
+            dispatchEvent(new Event("beforeprint"));
+            window.printed = document.querySelectorAll(".pgmw-page-item").length;
+        } }"""
+    )
+    button(page, "Print").click()
+    assert tab.evaluate("printed") == 4
     tab.emulate_media(media="print")
-    expect(page.locator(".pgmw-page-item")).to_have_count(4)
     expect_rain(page.locator(".pgmw-page-list"), WET)
     expect(page.get_by_text("Wet = yes")).to_be_visible()
     assert page.locator("button:visible").count() == 0
+    tab.evaluate("dispatchEvent(new Event('afterprint'))")
+    expect(page.locator(".pgmw-page-item")).to_have_count(0)
 
 
 def test_the_file_menu_shares_an_editor_as_a_page(lab, tab, path):

@@ -79,7 +79,7 @@ def test_shared_networks_under_hard_soft_and_do_evidence(name, tab, listed):
     case = model.do(actions).sample(1, seed=1).iloc[0]
     given = {each: case[each] for each in others[2::5]}
     given |= {n: pw.Likelihood(rng.random(len(model.states(n))) + 0.01) for n in others[::5]}
-    listed(model, fragment_of(given, actions))
+    listed(model, fragment_of(model, given, actions))
     assert_agrees(tab, model, given, actions)
 
 
@@ -90,7 +90,7 @@ def test_random_networks_with_zeros_against_enumeration(tab, listed):
         page = listed(model)
         for _ in range(10):
             given, actions = random_evidence(rng, model)
-            follow(tab, fragment_of(given, actions))
+            follow(tab, fragment_of(model, given, actions))
             joint = enumerate_joint(model.do(actions), given)
             if joint.any():
                 margins = [np.einsum(joint, range(8), [axis]) for axis in range(8)]
@@ -121,13 +121,18 @@ def test_markov_networks_and_chain_graphs_with_their_separation(tab, listed):
         page = listed(model)
         for source in model.variables * 3:
             given, actions = random_evidence(rng, model, model.kind == "bayes_net")
-            follow(tab, f"{fragment_of(given, actions)}&source()={source}".replace("none&", ""))
+            follow(
+                tab, f"{fragment_of(model, given, actions)}&source()={source}".replace("none&", "")
+            )
             assert_agrees(tab, model, given, actions)
             dimmed = page.locator("[data-separated]").evaluate_all(
                 "a => a.map(n => n.dataset.node)"
             )
             after = model.do(actions) if actions else model
             assert set(dimmed) == after.separated_from(source, given)
+            totals = page.locator(".pgmw-evidence-probability b").all_inner_texts()
+            expected = [np.exp(after.log_evidence(given))] if given else []
+            assert list(map(float, totals)) == pytest.approx(expected, rel=1e-2)
 
 
 def test_wide_noisy_ranked_and_single_state_nodes(tab, listed):
@@ -147,7 +152,7 @@ def test_wide_noisy_ranked_and_single_state_nodes(tab, listed):
         ({"Any": "yes", "Rank": "high", "Sure": "always"}, {"C3": "no"}),
         ({"C1": "yes"}, {"Any": "no", "Rank": "low"}),
     ]:
-        follow(tab, fragment_of(given, actions))
+        follow(tab, fragment_of(model, given, actions))
         assert_agrees(tab, model, given, actions)
 
 
@@ -168,5 +173,5 @@ def test_a_state_kept_alive_only_in_logs_can_still_be_the_answer(tab, listed):
     copies = dict.fromkeys(names[1:], np.eye(2))
     model = pw.BayesNet(list(itertools.pairwise(names)), cpts=copies)
     given = {name: pw.Likelihood([1, 1e-200]) for name in names[:-1]}
-    listed(model, fragment_of(given | {"X7": "no"}))
+    listed(model, fragment_of(model, given | {"X7": "no"}))
     np.testing.assert_array_equal(bars(tab), [0, 1] * 8)

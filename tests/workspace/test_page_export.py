@@ -83,6 +83,18 @@ def test_refusals_name_the_cause_and_write_nothing(model, options, words, path):
     assert not path.exists()
 
 
+def test_a_fit_is_refused_with_the_way_to_its_model(path):
+    with pytest.raises(pw.PGMError, match=r"not Fit\. Pass its \.model"):
+        pw.save_page(pw.fit(BN, BN.sample(20, seed=0)), path)
+
+
+def test_a_decision_network_with_no_decision_yet_can_be_a_form(path):
+    model = pw.DecisionNet("A -> B", cpts={"B": [[0.9, 0.1], [0.2, 0.8]]})
+    pw.save_page(model, path, show={"inputs": "A", "outputs": "B"})
+    cases = json.loads(contents(path))["model"]["method"]["cases"]
+    assert [dict(case["posteriors"])["B"][0] for case in cases] == pytest.approx([0.55, 0.9, 0.2])
+
+
 def test_an_unrolled_dynamic_network_can_be_saved(path):
     pw.save_page(pw.DynamicNet("Rain[t-1] -> Rain").unroll(3), path)
     assert len(json.loads(contents(path))["model"]["graph"]["nodes"]) == 3

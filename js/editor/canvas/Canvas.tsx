@@ -18,7 +18,7 @@ const FEW_CARDS = 300;
 /** Up to this many marked cards are named by a label when they are too small for their names. */
 const FEW_MARKS = 40;
 
-export function Canvas() {
+export function Canvas({ label }: { label?: string }) {
   const editor = useEditor();
   const { camera } = editor;
   const surface = useRef<HTMLDivElement>(null);
@@ -47,7 +47,7 @@ export function Canvas() {
       data-far={isFar || undefined}
       data-tracing={(isTracing && pixel > 1 / act.FAR_ZOOM) || undefined}
       style={`--pgmw-pixel:${pixel}px`}
-      aria-label={t("Network canvas. Arrow keys select nodes; press ? for all shortcuts.")}
+      aria-label={label ?? t("Network canvas. Arrow keys select nodes; press ? for all shortcuts.")}
       aria-activedescendant={current && prefix + current.index}
       onKeyDown={(event) => onCanvasKey(editor, event)}
       onPointerDown={(event) => event.target === surface.current && pressBackground(editor, event)}

@@ -9,6 +9,7 @@ import { type EditorState, useEditor } from "../../editor/state";
 import { Button } from "../../shared/controls";
 import { t } from "../../shared/messages";
 import { track } from "../../shared/pointer";
+import { useBeforePrint } from "./printing";
 
 /** The canvas's keys that change nothing in the model. */
 const READING_KEYS = /^(Arrow\w+|Enter|Escape|Home|End|[ sf/+=-])$/i;
@@ -24,7 +25,7 @@ export function Graph() {
       if (camera.size.value[0] && camera.isUntouched) untracked(() => act.showOverview(editor));
     });
   }, []);
-  useLayoutEffect(() => fitWhenPrinted(editor), []);
+  useBeforePrint(() => fitToPaper(editor));
   const height = paperHeight(editor);
   return (
     <div
@@ -36,7 +37,7 @@ export function Graph() {
       onKeyDownCapture={keepReadingKeys}
       onPointerDownCapture={(event) => pressCard(editor, event)}
     >
-      <Canvas />
+      <Canvas label={t("Network canvas. Arrow keys select nodes.")} />
       <Minimap />
       <div class="pgmw-zoom">
         <Button icon="add" label={t("Zoom in")} onClick={() => camera.zoomBy(1.25)} />
@@ -78,24 +79,16 @@ function paperHeight({ boxes }: EditorState): number | null {
   return zoom < act.FAR_ZOOM ? null : Math.ceil(zoom * height) + 44;
 }
 
-function fitWhenPrinted(editor: EditorState): () => void {
+/** Returns what puts the camera back. */
+function fitToPaper(editor: EditorState): (() => void) | undefined {
   const { camera } = editor;
-  const listening = new AbortController();
-  const print = () => {
-    const [size, transform, height] = [
-      camera.size.peek(),
-      camera.transform.peek(),
-      paperHeight(editor),
-    ];
-    if (height === null) return;
-    camera.size.value = [PAPER_WIDTH, height];
-    act.fit(editor);
-    const restore = () => {
-      camera.size.value = size;
-      camera.moveTo(transform);
-    };
-    window.addEventListener("afterprint", restore, { once: true });
+  const [size, transform] = [camera.size.peek(), camera.transform.peek()];
+  const height = paperHeight(editor);
+  if (height === null) return;
+  camera.size.value = [PAPER_WIDTH, height];
+  act.fit(editor);
+  return () => {
+    camera.size.value = size;
+    camera.moveTo(transform);
   };
-  window.addEventListener("beforeprint", print, listening);
-  return () => listening.abort();
 }

@@ -1,6 +1,6 @@
 /** A saved page: its title, its tools, the graph or a form, and the findings. */
 import type { ReadonlySignal } from "@preact/signals";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { toggleSource } from "../../editor/actions";
 import { Search } from "../../editor/Search";
 import { useEditor } from "../../editor/state";
@@ -11,12 +11,14 @@ import { enumerated, grouped, t, tn } from "../../shared/messages";
 import { Banner, Notice } from "../../shared/Status";
 import { EvidenceProbability, FindingChip } from "../../workspace/FindingList";
 import { describeFinding } from "../../workspace/findings";
+import type { GraphNode } from "../../workspace/graph";
 import { Problem } from "../../workspace/Problem";
 import type { Finding } from "../evidence";
 import { fragmentOf } from "./address";
 import { Details } from "./Details";
 import { Form, List } from "./Form";
 import { Graph } from "./Graph";
+import { useBeforePrint } from "./printing";
 import "../../editor/editor.css";
 import "./page.css";
 
@@ -105,12 +107,10 @@ export function Page({ page: { title, comment, form, model }, linkFault }: PageP
 
 function usePrinting(): boolean {
   const [isPrinting, setPrinting] = useState(false);
-  useLayoutEffect(() => {
-    const listening = new AbortController();
-    window.addEventListener("beforeprint", () => setPrinting(true), listening);
-    window.addEventListener("afterprint", () => setPrinting(false), listening);
-    return () => listening.abort();
-  }, []);
+  useBeforePrint(() => {
+    setPrinting(true);
+    return () => setPrinting(false);
+  });
   return isPrinting;
 }
 
@@ -122,9 +122,10 @@ function useOwnFindings(model: ExportedModel): Finding[] {
 
 function ScenarioMenu({ model }: { model: ExportedModel }) {
   const [{ scenarios }, own] = [model, useOwnFindings(model)];
-  const { bridge } = useEditor();
+  const { bridge, store } = useEditor();
   if (!scenarios.length) return null;
-  const keyOf = (findings: Finding[]) => fragmentOf({ findings, source: null });
+  const nodeOf = (name: string) => store.graph.value.byName.get(name) as GraphNode;
+  const keyOf = (findings: Finding[]) => fragmentOf({ findings, source: null }, nodeOf);
   const present = keyOf(own);
   return (
     <Select

@@ -162,6 +162,11 @@ def packed(content: Declared) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
+def is_solved_ahead(model: Model) -> bool:
+    """Whether only `exported_form` can serve it."""
+    return model.kind == "decision_net" or bool(model.domain.numeric)
+
+
 def check_servable(model: Model, has_inputs: bool = False) -> None:
     """`has_inputs` says that the reader will only choose from the menus of a form."""
     example = "show={'inputs': [...], 'outputs': [...]}"  # verbatim

@@ -21,7 +21,7 @@ from ...models.model import Model
 from ..built import built_file
 from ..repair import checked, with_scenarios
 from ..workspace import Workspace
-from .export import ExportedModel, check_servable, exported, exported_form, packed
+from .export import ExportedModel, check_servable, exported, exported_form, is_solved_ahead, packed
 
 # The policy lets the one script run, and lets nothing be fetched or sent.
 _FILE = """<!doctype html>
@@ -35,7 +35,7 @@ base-uri 'none'; form-action 'none'">
 <title>{title}</title>
 <style>{style}</style>
 <body>
-<noscript>{no_script}</noscript>
+<p id="pgmw-unopened">{unopened}</p>
 <script type="text/plain" id="pgmw-model">{content}</script>
 <script type="module">{script}</script>
 <script type="text/plain" id="pgmw-licences">{licences}</script>
@@ -115,12 +115,12 @@ def page_of(
     inputs = form["inputs"] if form else None
     check_servable(document.model, bool(inputs))
     document = checked(with_scenarios(document, document.scenarios))
-    if form and inputs and document.model.other_answer_types:
+    if form and inputs and is_solved_ahead(document.model):
+        _check_start(document)  # First, since the cases can take minutes.
         model = exported_form(document, inputs, form["outputs"])
     else:
-        model = exported(document)
-    if problem := compute(document).problem:
-        raise problem
+        model = exported(document)  # First, since it refuses a slow model without running it.
+        _check_start(document)
     title, catalogue = notes.title or name, page_catalogue(*chosen_language())
     page = SavedPage(
         title=title, comment=notes.comment, form=form, catalogue=catalogue, model=model
@@ -131,11 +131,21 @@ def page_of(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         title=escape(title),
         style=built_file("page.css"),
-        no_script=escape(tr("This page needs JavaScript. Open it in a web browser.")),
+        unopened=escape(
+            tr(
+                "This page has not opened yet. It needs a recent web browser with JavaScript, "
+                "and a complete copy of the file."
+            )
+        ),
         content=packed(page),
         script=script,
         licences=built_file("LICENSES.txt"),
     ).encode(errors="replace")
+
+
+def _check_start(document: Document) -> None:
+    if problem := compute(document).problem:
+        raise problem
 
 
 def _document_of(source: object) -> Document:
@@ -150,9 +160,10 @@ def _document_of(source: object) -> Document:
         "save_page takes a network or an editor, and then a path, not {type}.",
         type=type(source).__name__,
     )
-    raise PGMError(
-        complaint.then(tr("Pass its unroll(steps).") if hasattr(source, "unroll") else None)
-    )
+    if hasattr(source, "unroll"):
+        raise PGMError(complaint.then(tr("Pass its unroll(steps).")))
+    has_model = isinstance(getattr(source, "model", None), Model)
+    raise PGMError(complaint.then(tr("Pass its .model.") if has_model else None))
 
 
 def _form(model: Model, show: Names | Mapping[str, Names] | None) -> PageForm | None:
