@@ -3,7 +3,12 @@ import { Button, Chip } from "../shared/controls";
 import { classes, fromLog } from "../shared/format";
 import { enumerated, grouped, t, tn } from "../shared/messages";
 import { KernelStatus } from "../shared/Status";
-import { EvidenceProbability, ExpectedUtility, FindingChip } from "../workspace/FindingList";
+import {
+  CaseChip,
+  EvidenceProbability,
+  ExpectedUtility,
+  FindingChip,
+} from "../workspace/FindingList";
 import { describeFinding } from "../workspace/findings";
 import { SaveState } from "../workspace/Saving";
 import { stepTitle } from "../workspace/time/steps";
@@ -15,7 +20,7 @@ const MOST_CHIPS = 3;
 export function StatusBar() {
   const editor = useEditor();
   const { bridge, store } = editor;
-  const { findings, source, separated, logPartition, time } = store.answers.value;
+  const { findings, source, separated, logPartition, time, case: row } = store.answers.value;
   const { nodes, edges, kind } = store.graph.value;
   const retract = (names: string[] | null) => bridge.edit("retract", { names });
   const { unfilled } = store.tables.value;
@@ -27,7 +32,9 @@ export function StatusBar() {
       {kind === "dynamic_net" && nodes.length > 0 && (
         <b>{stepTitle(store.timeline.value, time?.step ?? 0)}</b>
       )}
-      {findings.length > MOST_CHIPS ? (
+      {row ? (
+        <CaseChip />
+      ) : findings.length > MOST_CHIPS ? (
         <Chip
           tone="evidence"
           removeLabel={t("Retract all")}
@@ -55,7 +62,7 @@ export function StatusBar() {
             : t("{count} separated from {source}", { count: grouped(separated.length), source })}
         </Chip>
       )}
-      {!findings.length && source === null && nodes.length > 0 && (
+      {!findings.length && !row && source === null && nodes.length > 0 && (
         <span class="pgmw-hint pgmw-ellipsis">
           {store.hasNumbers.value
             ? t("Click or drag on a curve to set a value. Drag a bracket inward for a range.")

@@ -35,7 +35,7 @@ export function createEditor(store: Store, bridge: Bridge<EditorProtocol>) {
   const collapsed = computed(() => new Set(places.value.collapsed));
   const isPlaced = computed(() => places.value.shape === graph.value.shape);
 
-  // After a reload the kernel may still be showing a case, which only the Data panel can end.
+  // After a reload the kernel may still be showing a case.
   const panel = signal(store.answers.peek().case ? "data" : options.panel);
   /** The hidden causes that are drawn as arcs. They have cards where a panel or a finding needs one. */
   const arcs = computed(() => {

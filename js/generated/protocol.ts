@@ -448,6 +448,7 @@ export interface CaseColumns {
 export interface CaseReport {
   row: number;
   line: number | null;
+  identifiers: [string, string][];
   cells: [string, string][];
   gaps: string[];
   isFitted: boolean;

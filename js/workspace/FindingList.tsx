@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { SentFinding } from "../generated/protocol";
 import { Button, Chip, Select } from "../shared/controls";
 import { classes, decimal, fromLog, sum, utility } from "../shared/format";
-import { enumerated, paragraph, t, tLater, tn, tx } from "../shared/messages";
+import { enumerated, grouped, paragraph, t, tLater, tn, tx } from "../shared/messages";
 import { nodeControl } from "./dragging";
 import { commitSetting, kindLabel, likelihoodOf, likelihoodSetting } from "./findings";
 import type { GraphNode } from "./graph";
@@ -44,6 +44,23 @@ export function FindingChip({ name, text }: { name: string; text: string }) {
     >
       {text}
     </Chip>
+  );
+}
+
+/** Says that the findings are a row of the data. Any view of the work can end that. */
+export function CaseChip() {
+  const { answers, bridge } = useStore();
+  const shown = answers.value.case;
+  return (
+    shown && (
+      <Chip
+        tone="accent"
+        removeLabel={t("Stop showing this row")}
+        onRemove={() => bridge.edit("show_case", { row: null })}
+      >
+        {t("Row {row} of the data", { row: grouped(shown.row + 1) })}
+      </Chip>
+    )
   );
 }
 

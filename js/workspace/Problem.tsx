@@ -41,7 +41,7 @@ export function Problem({ children }: { children?: ComponentChildren }) {
           onChange={(chosen) => bridge.edit("approximate", { method: chosen || null })}
         />
       )}
-      {conflict.length > 0 && (
+      {conflict.length > 0 && !answers.value.case && (
         <>
           <Button look="outlined" onClick={() => retract(seen)}>
             {actions.length

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..core.errors import PGMError
 from ..core.messages import say
 from ..document.document import Document
-from .data_link import Link, linked_parts
+from .data_link import Link, link_in, linked_parts
 
 _FINDING_EDITS = {
     *("observe", "retract", "set_likelihood", "set_probability", "set_number", "intervene"),
@@ -43,12 +43,34 @@ def line_of(link: Link, row: int) -> int | None:
     return None if lines is None else int(lines[row])
 
 
+def identifiers_of(link: Link, row: int) -> list[tuple[str, str]]:
+    """The row's cells in the columns that the reader left out, such as names and serial numbers."""
+    unused = link.data.left_out.keys() - link.nodes.keys()
+    raws = (raw for raw in link.data.raw if raw.name in unused and raw.codes[row] >= 0)
+    return [(raw.name, raw.text(raw.codes[row])) for raw in raws]
+
+
 def with_case(document: Document, case: ShownCase) -> Document:
     """The rows were observed, so no `do` is in force either."""
     cells = cells_of(document, case.row)
     if case.target is not None:
         cells.pop(document.model.domain[case.target].name, None)
     return replace(document, evidence=cells, actions={})
+
+
+def case_after(case: ShownCase | None, before: Document, after: Document) -> ShownCase | None:
+    """The case under its target's new name, or None where it would hide new findings."""
+    old, new = link_in(before), link_in(after)
+    if case is None or old is None or new is None:
+        return None
+    is_same = (before.evidence, before.actions) == (after.evidence, after.actions)
+    if not is_same and before.renames == after.renames:
+        return None
+    if case.target is None:
+        return case
+    binding = old.bindings.get(case.target)
+    target = new.nodes.get(binding.column) if binding else None
+    return None if target is None else replace(case, target=target)
 
 
 def check_keeps_findings(case: ShownCase | None, edit: str) -> None:
@@ -58,7 +80,7 @@ def check_keeps_findings(case: ShownCase | None, edit: str) -> None:
             say(
                 "case_shown",
                 "Row {row:,} of the data is shown in place of your evidence. To change findings, "
-                "press Back to my evidence in the Data panel.",
+                "first close the label of that row.",
                 row=case.row + 1,
             )
         )

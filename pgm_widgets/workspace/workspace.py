@@ -17,7 +17,7 @@ from ..document.timeline import dynamic_in
 from .history import History, Transition, shelve_document
 from .operations import EDITS, REPLACING, UNDO_LABELS, WHILE_UNROLLED
 from .repair import checked, placed
-from .shown_case import ShownCase, check_keeps_findings, with_case
+from .shown_case import ShownCase, case_after, check_keeps_findings, with_case
 from .storage.storage import Storage
 
 
@@ -199,9 +199,8 @@ class Workspace:
         storage.set_aside(before, transition.label, replaces=replaces, **how)
         transition.record()
         self._state = state
-        # A case would hide new findings, and its row means nothing in other work.
-        stays = (before.evidence, before.actions) == (document.evidence, document.actions)
-        self._follow_case(self.case if stays and not transition.replaces else None)
+        # A case's row means nothing in other work.
+        self._follow_case(None if transition.replaces else case_after(self.case, before, document))
         self.revision += 1
         # The page goes first, so that it draws while the disk works.
         for viewer in list(self.viewers):

@@ -42,6 +42,19 @@ def test_rows_are_stepped_through_and_the_users_evidence_comes_back(lab):
     assert lab.python("dict(ed.evidence)") == {"Wet": "no"}
 
 
+def test_every_view_of_the_work_names_the_row_and_can_end_it(lab):
+    lab.run(OPEN, "pw.EvidencePanel(ed)")
+    status, other = lab.page.locator(".pgmw-status"), lab.page.locator(".pgmw-evidence-panel")
+    panel = lab.page.locator("[data-panel='data']")
+    button(panel, "Cases").click()
+    button(panel, "Show row 1").click()
+    for view in (status, other):
+        expect(view).to_contain_text("Row 1 of the data")
+    button(other, "Stop showing this row").click()
+    expect(status).to_contain_text("Wet = no")
+    expect_bar(other, "Rain", "yes", lab.python("ed.posteriors['Rain']['yes']"))
+
+
 def test_a_missing_edge_is_added_and_the_plots_and_strengths_follow(lab):
     widget = lab.run(OPEN)
     panel = widget.locator("[data-panel='data']")

@@ -9,6 +9,7 @@ import pytest
 
 import pgm_widgets as pw
 from pgm_widgets.core.progress import progress_bar
+from pgm_widgets.workspace.data import background
 from pgm_widgets.workspace.questions import checks
 from tests.widgets.page import Page
 
@@ -107,6 +108,88 @@ def test_a_searched_graph_is_searched_for_again_in_each_fold(frame):
     assert f"{pw.cross_validate('learned', frame, 'Cloudy', 5).log_loss:.4f}" in result["html"]
     page.call("delete", names=[], edges=[list(edge) for edge in editor.model.edges])
     assert "A search chose" not in finished(page, "validation", target="Cloudy")["method"]
+
+
+@pytest.mark.parametrize("search", [{"method": "tan", "target": "Sprinkler"}, {"max_parents": 1}])
+def test_folds_repeat_the_search_that_was_run_under_the_present_names(frame, search):
+    found = pw.learn_structure(frame, **search)
+    editor, page = opened(found)
+    expected = f"{pw.cross_validate(found, frame, 'Rain', 5).log_loss:.4f}"
+    assert expected in finished(page, "validation", target="Rain")["html"]
+    page.call("set_learning", score="loglik", method="hc", prior=1, max_parents=None)
+    for first, second in editor.model.edges:
+        page.call("pin_edge", first=first, second=second, on=True)
+    page.call("rename_node", name="Sprinkler", new="Hose")
+    page.call("rename_node", name="Rain", new="雨")
+    page.call("rename_state", name="雨", state="yes", new="下雨")
+    result = finished(page, "validation", target="雨")
+    assert (expected in result["html"], result["remarks"]) == (True, [])
+    assert "下雨" in result["html"]
+    assert "Rain" not in result["html"]
+
+
+def test_a_tree_whose_class_is_not_recorded_is_not_scored_as_another_graph(frame):
+    _, page = opened(pw.learn_structure(frame, "tan", target="Wet").model, data=frame)
+    assert "cannot repeat it" in page.request("validation", target="Rain")["error"]
+
+
+@pytest.mark.parametrize("graph", ["Size -> Big", "learned"])
+def test_each_fold_cuts_its_own_bins(graph):
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=200)
+    rows = pd.DataFrame({"Size": size, "Big": np.where(size + rng.normal(size=200) > 0, "y", "n")})
+    rows["Id"] = [f"P{number}" for number in range(200)]
+    _, page = opened(rows, prior=1)
+    page.call("rename_node", name="Size", new="Mass")
+    if graph == "learned":
+        page.call("search")
+    else:
+        page.call("add_edge", first="Mass", second="Big")
+    expected = pw.cross_validate(graph, rows, "Big", 5).log_loss
+    assert f"{expected:.4f}" in finished(page, "validation", target="Big")["html"]
+    assert page.call("case_report", row=7)["identifiers"] == [("Id", "P7")]
+
+
+def test_a_case_outlasts_renames_and_their_undo(frame):
+    _, page = opened(GRAPH, data=frame, evidence={"Wet": "no"})
+    page.call("show_case", row=0, target="Rain")
+    before = page.posteriors
+    page.call("rename_node", name="Wet", new="Damp")
+    page.call("rename_node", name="Rain", new="Wet")
+    assert page.state["_answers"]["case"] == {"row": 0, "target": "Wet"}
+    assert page.posteriors == pytest.approx(before)
+    page.call("undo")
+    assert page.state["_answers"]["case"] == {"row": 0, "target": "Rain"}
+
+
+def test_a_kernel_without_threads_does_the_work_at_once(frame, monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    editor, page = opened(GRAPH, data=frame)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(background, "PAUSE_AFTER", 0)
+    monkeypatch.setattr(background, "GIVE_UP_AFTER", 0)
+    worst = page.call("surprising_cases")["result"][0]
+    assert worst["row"] == pw.surprising_rows(editor.model, frame)[0].position
+
+
+def test_work_that_nobody_asks_about_ends(monkeypatch):
+    threads = []
+
+    def endless():
+        threads.append(threading.current_thread())
+        with progress_bar("") as bar:
+            while True:
+                bar.update()
+
+    monkeypatch.setattr(background, "PAUSE_AFTER", 0.05)
+    monkeypatch.setattr(background, "GIVE_UP_AFTER", 0.1)
+    job = background.Job(endless)
+    while not threads:
+        time.sleep(0.01)
+    threads[0].join(60)
+    assert (job.is_cancelled, threads[0].is_alive()) == (True, False)
 
 
 def test_checks_follow_renames_bins_and_hidden_nodes():

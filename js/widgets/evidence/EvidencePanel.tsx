@@ -4,7 +4,7 @@ import { Button, Select } from "../../shared/controls";
 import { t } from "../../shared/messages";
 import { KernelStatus, Notice } from "../../shared/Status";
 import { useBridge } from "../../shared/widget";
-import { FindingList, FindingTag, MadeTag } from "../../workspace/FindingList";
+import { CaseChip, FindingList, FindingTag, MadeTag } from "../../workspace/FindingList";
 import { Losses } from "../../workspace/Losses";
 import { Caveat, NodeAnswer } from "../../workspace/NodeAnswer";
 import { Problem } from "../../workspace/Problem";
@@ -34,6 +34,7 @@ export function EvidencePanel() {
               ? t("Posteriors at step {step}", { step: time.step })
               : t("Posteriors")}
           </span>
+          <CaseChip />
           <KernelStatus />
           <Select
             label={t("Show another variable")}

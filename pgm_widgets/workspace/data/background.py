@@ -1,9 +1,11 @@
 """Long work on the rows, in a thread, so that the editor goes on taking edits.
 
 The page asks again and again until there is a result. At each step of a progress bar, the work
-stops if it is out of date, and waits if nobody has asked for a while.
+stops if it is out of date, and waits if nobody has asked for a while. A kernel inside the browser
+has no threads, and does the work at once.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -24,13 +26,14 @@ PAUSE_AFTER, GIVE_UP_AFTER = 3.0, 300.0
 class _Bar:
     def __init__(self, total: int | None, on_step: Callable[[], None]) -> None:
         self.done, self.total, self._on_step = 0, total, on_step
+        self.is_open = True
 
     def update(self, steps: int = 1) -> None:
         self.done += steps
         self._on_step()
 
     def close(self) -> None:
-        """There is nothing on the screen to clear."""
+        self.is_open = False
 
     def __enter__(self) -> Self:
         return self
@@ -45,7 +48,12 @@ class Job(Generic[T]):
         self._asked = time.monotonic()
         self._outermost: _Bar | None = None
         self._future: Future[T] = Future()
-        threading.Thread(target=copy_context().run, args=(self._run, work), daemon=True).start()
+        try:
+            threading.Thread(target=copy_context().run, args=(self._run, work), daemon=True).start()
+        except RuntimeError:
+            # Nobody can ask while this runs, so it must not wait to be asked.
+            self._asked = math.inf
+            copy_context().run(self._run, work)
         wait([self._future], FIRST_WAIT)
 
     @property
@@ -68,14 +76,16 @@ class Job(Generic[T]):
 
     def _new_bar(self, total: int | None) -> _Bar:
         bar = _Bar(total, self._wait_until_wanted)
-        self._outermost = self._outermost or bar
+        if not (self._outermost and self._outermost.is_open):
+            self._outermost = bar
         return bar
 
     def _wait_until_wanted(self) -> None:
         while not self.is_cancelled:
             if (silence := time.monotonic() - self._asked) < PAUSE_AFTER:
                 return
-            self.is_cancelled |= silence > GIVE_UP_AFTER
+            if silence > GIVE_UP_AFTER:
+                self.is_cancelled = True
             time.sleep(0.1)
         raise CancelledError
 

@@ -23,9 +23,11 @@ RESAMPLING_SECONDS = 0.3
 
 
 def remembered(link: Link, what: object, key: object, make: Callable[[], T]) -> T:
-    if what not in link.memory or link.memory[what][0] != key:
-        link.memory[what] = key, make()
-    value: T = link.memory[what][1]
+    # Read once, since a background job may put its own value there at any moment.
+    entry = link.memory.get(what)
+    if entry is None or entry[0] != key:
+        entry = link.memory[what] = key, make()
+    value: T = entry[1]
     return value
 
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from ...core.errors import ImpossibleEvidence, PGMError
 from ...core.graphs.graph import Edge
@@ -16,21 +16,17 @@ from ...data.dataset import Dataset
 from ...learning.cases.surprises import SurprisingRow, surprising_rows
 from ...learning.independence.graph_check import check_graph
 from ...learning.independence.single import IndependenceTest, Verdict
+from ...learning.structure.learners import learn_structure
 from ...learning.validation.folds import cross_validate
 from ...learning.validation.results import Validation
 from ...learning.validation.scoring import validate
 from ...models.bayes_net import BayesNet
 from ..data.background import Job, job_for
-from ..data.scoring import (
-    IdentityKey,
-    check_has_columns,
-    constraint_options,
-    scored_rows,
-    scorer_of,
-)
-from ..data_link import Linked, is_blank, linked_parts
+from ..data.folds import has_searched_edges, search_options, with_numbers_as_read
+from ..data.scoring import IdentityKey, check_has_columns, scored_rows, scorer_of
+from ..data_link import Link, Linked, is_blank, linked_parts
 from ..operations import QUESTIONS
-from ..shown_case import cells_of, line_of
+from ..shown_case import cells_of, identifiers_of, line_of
 from ..workspace import Workspace
 
 T = TypeVar("T")
@@ -85,6 +81,7 @@ def _surprise(found: SurprisingRow) -> SentSurprise:
 class CaseReport(TypedDict):
     row: int
     line: int | None
+    identifiers: list[tuple[str, str]]
     cells: list[tuple[str, str]]
     gaps: list[str]
     isFitted: bool
@@ -105,6 +102,7 @@ def case_report(workspace: Workspace, row: int) -> CaseReport:
     return {
         "row": row,
         "line": line_of(link, row),
+        "identifiers": identifiers_of(link, row),
         "cells": list(cells.items()),
         "gaps": [name for name in link.bindings if name not in cells],
         "isFitted": any(family.fitted for family in model.families),
@@ -155,46 +153,38 @@ def validation(workspace: Workspace, target: str) -> ValidationSoFar:
     typed = [family.name for family in families if not family.fitted and not is_blank(family)]
     if len(typed) == len(families):
         job = _job(linked, "validation", partial(_validated, target), target)
-    elif _has_searched_edges(linked):
-        work = partial(
-            _searched_again, link.bindings[target].column, linked, scored_rows(model, link)
+    elif has_searched_edges(linked):
+        options = search_options(linked)
+        job = _job(
+            linked, "validation", partial(_searched_again, target, options, link), target, options
         )
-        job = _job(linked, "validation", work, target, settings)
     else:
-        work = partial(_cross_validated, target, typed, settings.prior)
+        work = partial(_cross_validated, target, typed, settings.prior, link)
         job = _job(linked, "validation", work, target, settings.prior)
     return {"progress": job.progress, "result": job.result()}
 
 
-def _has_searched_edges(linked: Linked) -> bool:
-    """Whether a search chose this graph, or an edge that is still in it."""
-    model, link, _ = linked
-    if not model.notes.searched or link.search is None:
-        return bool(model.notes.searched)
-    found = set(map(frozenset, link.search.edges))
-    return not found.isdisjoint(map(frozenset, link.column_edges(model)))
-
-
-def _searched_again(column: str, linked: Linked, rows: Dataset, *_: object) -> SentValidation:
-    settings = linked.settings
-    result = cross_validate(
-        settings.method,
-        rows,
-        column,
-        FOLDS,
-        impossible="gap",
-        n_jobs=1,
-        prior=settings.prior,
-        score=settings.score,
-        ess=settings.ess,
-        **constraint_options(linked),
-    )
+def _searched_again(
+    target: str, options: dict[str, Any], link: Link, model: BayesNet, rows: Dataset
+) -> SentValidation:
+    rows = rows.with_columns([c for c in rows.columns() if c.variable.name in link.bindings])
+    rows = with_numbers_as_read(rows, link)
+    found = learn_structure(rows, **options)
+    result = cross_validate(found, rows, target, FOLDS, impossible="gap", n_jobs=1)
     method = tr(
         "A search chose edges of this graph, so each row is predicted by a graph and tables that "
-        "were learned without it, with the settings in Learn. Edits by hand are not scored, "
-        "except for pins and bans."
+        "the same search ({method}) learned without it. Edits by hand are not scored.",
+        method=shown(found.method),
     )
-    return _sent(result, method, _pseudo_count_advice(result, settings.prior))
+    remarks = _pseudo_count_advice(result, options["prior"])
+    if options["required"] or options["forbidden"]:
+        remarks.append(
+            tr(
+                "Every fold kept the pins and bans of that search. If these rows chose them, the "
+                "scores are still too good."
+            )
+        )
+    return _sent(result, method, remarks)
 
 
 def _pseudo_count_advice(result: Validation, prior: float) -> list[str]:
@@ -225,11 +215,11 @@ def _validated(target: str, model: BayesNet, rows: Dataset) -> SentValidation:
 
 
 def _cross_validated(
-    target: str, typed: list[str], prior: float, model: BayesNet, rows: Dataset
+    target: str, typed: list[str], prior: float, link: Link, model: BayesNet, rows: Dataset
 ) -> SentValidation:
     result = cross_validate(
         model.with_notes(searched=""),
-        rows,
+        with_numbers_as_read(rows, link),
         target,
         FOLDS,
         impossible="gap",
@@ -241,8 +231,10 @@ def _cross_validated(
     if typed:
         remarks.append(
             tr_n(
-                "Every fold kept the typed table of {variables:and}.",
-                "Every fold kept the typed tables of {variables:and}.",
+                "Every fold kept the typed table of {variables:and}. If its numbers came from "
+                "these rows, the scores are too good.",
+                "Every fold kept the typed tables of {variables:and}. If their numbers came from "
+                "these rows, the scores are too good.",
                 len(typed),
                 variables=typed,
             )

@@ -15,6 +15,8 @@ import { useEditor, useOverlay } from "../../state";
 import { useData } from "./answers";
 import { Finished, useJob, useTarget } from "./checking";
 
+const MOST_IDENTIFIERS = 3;
+
 export function Cases() {
   const { bridge, store } = useEditor();
   const shown = store.answers.value.case;
@@ -132,9 +134,14 @@ function caseMarks(report: CaseReport | undefined, target: string | null): Overl
 }
 
 function Case({ report, target }: { report: CaseReport; target: string | null }) {
-  const { row, line, cells, gaps, conflict, isFitted } = report;
+  const { row, line, identifiers, cells, gaps, conflict, isFitted } = report;
   return (
     <>
+      {identifiers.slice(0, MOST_IDENTIFIERS).map(([column, cell]) => (
+        <span key={column} class="pgmw-ellipsis" title={cell}>
+          {`${column} = ${cell}`}
+        </span>
+      ))}
       {conflict.length > 0 && (
         <Banner tone="warning">
           <span>

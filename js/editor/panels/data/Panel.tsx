@@ -57,8 +57,9 @@ const VIEWS = {
 type View = keyof typeof VIEWS;
 
 function Views() {
-  const isCaseShown = useEditor().store.answers.value.case !== null;
-  const [view, setView] = useRemembered<View>("data_view", isCaseShown ? "cases" : "learn");
+  const { answers } = useEditor().store;
+  const [first] = useState<View>(answers.peek().case ? "cases" : "learn");
+  const [view, setView] = useRemembered<View>("data_view", first);
   const Shown = VIEWS[view][1];
   return (
     <>
