@@ -18,6 +18,7 @@ export function Toolbar() {
   const { bridge, panel, drawsUndirected } = editor;
   const { kind } = editor.store.graph.value;
   const panels = panelsFor(editor);
+  const isEditable = !editor.store.isUnrolled.value;
   // The switch means another edge in each kind of network, so it must be pressed afresh.
   useEffect(() => {
     drawsUndirected.value = false;
@@ -27,9 +28,16 @@ export function Toolbar() {
     <div class="pgmw-toolbar" role="toolbar" aria-label={t("Editor")}>
       <Popover title={t("File")}>{(close) => <FileMenu close={close} />}</Popover>
       <span class="pgmw-divider" />
-      <Button icon="add" label={t("Add a node")} shortcut="N" onClick={() => act.beginNode(editor)}>
-        {t("Node")}
-      </Button>
+      {isEditable && (
+        <Button
+          icon="add"
+          label={t("Add a node")}
+          shortcut="N"
+          onClick={() => act.beginNode(editor)}
+        >
+          {t("Node")}
+        </Button>
+      )}
       {kind === "chain_graph" && (
         <Button
           label={t("Draw new edges without arrowheads")}
@@ -39,7 +47,7 @@ export function Toolbar() {
           {t("Undirected")}
         </Button>
       )}
-      {kind === "bayes_net" && (
+      {kind === "bayes_net" && isEditable && (
         <Button
           icon="bidirected"
           label={t("Draw new edges as hidden common causes")}
@@ -48,12 +56,14 @@ export function Toolbar() {
         />
       )}
       <History />
-      <Button
-        icon="layout"
-        label={t("Lay out")}
-        shortcut="L"
-        onClick={() => act.autoLayout(editor)}
-      />
+      {isEditable && (
+        <Button
+          icon="layout"
+          label={t("Lay out")}
+          shortcut="L"
+          onClick={() => act.autoLayout(editor)}
+        />
+      )}
       <span class="pgmw-divider" />
       <Search />
       <span class="pgmw-grow" />

@@ -116,6 +116,7 @@ function freeSpot({ camera, boxes }: EditorState): Point {
 }
 
 export function beginNode(editor: EditorState, centre?: Point, parent?: string): void {
+  if (!mayDraw(editor)) return;
   if (editor.focus.peek()) {
     editor.bridge.say(t("Show the whole network to add a node."));
     return;
@@ -216,4 +217,14 @@ export async function pasteNodes(editor: EditorState): Promise<void> {
   const added = store.graph.peek().names.filter((name) => !before.has(name));
   select(editor, added);
   editor.camera.reveal(around(added.flatMap((name) => editor.boxes.peek().get(name) ?? [])));
+}
+
+/** Says at once, and not after the typing, that the unrolled graph takes no drawing. */
+export function mayDraw({ bridge, store }: EditorState): boolean {
+  if (store.isUnrolled.peek()) bridge.say(t("Switch off Unrolled to edit the model."));
+  return !store.isUnrolled.peek();
+}
+
+export function beginRename(editor: EditorState, name: string): void {
+  if (mayDraw(editor)) editor.renaming.value = name;
 }

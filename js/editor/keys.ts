@@ -86,13 +86,15 @@ export const SHORTCUTS: { title(): string; shortcuts: Shortcut[] }[] = [
         keys: "E",
         does: tLater("Edge: then pick a node, Enter"),
         matches: ["e"],
-        run: onCurrent((editor, from) => (editor.linking.value = { from })),
+        run: onCurrent((editor, from) => {
+          if (act.mayDraw(editor)) editor.linking.value = { from };
+        }),
       },
       {
         keys: "F2",
         does: tLater("Rename"),
         matches: ["f2"],
-        run: onCurrent((editor, name) => (editor.renaming.value = name)),
+        run: onCurrent(act.beginRename),
       },
       {
         keys: "Delete",

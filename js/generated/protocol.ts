@@ -149,11 +149,11 @@ export interface WorkspaceEdits {
   /** Open a network or a table. `filename` gives its format, and is never used as a path. */
   open_file: Operation<{ filename: string; data: ArrayBuffer }, null>;
   /** Take a table with a row for each step as the evidence. `time` may name a column of steps. */
-  open_rows: Operation<{ filename: string; data: ArrayBuffer; time?: string }, null>;
+  open_rows: Operation<{ filename: string; data: ArrayBuffer; time?: string; unit?: string | null }, null>;
   /** Add copied nodes with their top left corner at (x, y), numbering names that are taken. */
   paste: Operation<{ text: string; x: number; y: number }, null>;
   /** As `open_rows`, for cells copied from a spreadsheet, where an empty line is a row of gaps. */
-  paste_rows: Operation<{ text: string; time?: string }, null>;
+  paste_rows: Operation<{ text: string; time?: string; unit?: string | null }, null>;
   pin_edge: Operation<{ first: string; second: string; on: boolean }, null>;
   refit_tables: Operation<{ names: readonly string[] }, null>;
   remove_state: Operation<{ name: string; state: string }, null>;
@@ -191,8 +191,8 @@ export interface WorkspaceEdits {
   set_smoothed: Operation<{ smoothed: boolean }, null>;
   set_source: Operation<{ name: string | null }, null>;
   set_states: Operation<{ name: string; states: readonly string[]; renamed?: Record<string, string> | null }, null>;
-  /** Show more steps or fewer. Findings past the last are retracted. */
-  set_steps: Operation<{ steps: number }, null>;
+  /** Show more steps or fewer. Findings past the last are retracted only if that is asked for. */
+  set_steps: Operation<{ steps: number; retract?: boolean }, null>;
   set_unrolled: Operation<{ unrolled: boolean }, null>;
   /** Turn a chain graph's arrow into a line, or its line into an arrow from `first`. */
   switch_edge: Operation<{ first: string; second: string }, null>;
@@ -1526,6 +1526,10 @@ export interface TimelineChannel {
   seen: number;
   /** The column of a table that numbered the steps, and its label for each. */
   labels: [string, string[]] | null;
+  /** The unit in which the model counts dates, if it has one. */
+  stepLength: string;
+  /** The name and the words of each unit on offer. */
+  stepLengths: [string, string][];
   /** Each node of the template, with its states and whether it is static. */
   nodes: [string, string[], boolean][];
   /** All the posteriors of step 0, then those of step 1, and so on. */

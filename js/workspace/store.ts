@@ -78,6 +78,8 @@ export function createStore(bridge: Bridge<WorkspaceProtocol>) {
     ),
     /** The nodes that have an equation, each with its unit. */
     equations: computed(() => new Map(tables.value.equations)),
+    /** The graph shown is a dynamic network's steps, which take findings but no other edit. */
+    isUnrolled: computed(() => !!answers.value.time?.unrolled),
     hasNumbers: computed(() => graph.value.types.some(([, type]) => type === "density")),
     expectedUtility: computed(() => latest.value?.expectedUtility ?? null),
     /** Whether `shown` may no longer be true, for longer than an ordinary round trip. */

@@ -38,6 +38,7 @@ UNITS = {
     "minute": Unit(tr_later("one minute"), "elapsed", 60 * 10**6, "min"),
     "hour": Unit(tr_later("one hour"), "elapsed", 3600 * 10**6, "h"),
 }
+SHORTEST_FIRST = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
 # With the year first, nobody writes the day before the month.
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?:[ T](\d\d?)(:.*))?")
 
@@ -93,7 +94,7 @@ def period_unit(frequency: str, name: str, known: str) -> str | None:
                 "wrong_step_length",
                 "A step of this model is {unit}, but the periods in {column!r} have the frequency "
                 "{frequency}. Give dates, or periods of that length.",
-                unit=_unit(known).words,
+                unit=unit_named(known).words,
                 column=name,
                 frequency=frequency,
             )
@@ -101,7 +102,7 @@ def period_unit(frequency: str, name: str, known: str) -> str | None:
     return found
 
 
-def _unit(name: str) -> Unit:
+def unit_named(name: str) -> Unit:
     if name not in UNITS:
         complaint = say("unknown_option", "A step_length cannot be {name!r}.", name=name)
         raise unknown_name(complaint, name, UNITS)
@@ -161,7 +162,7 @@ def _date_jumps(
         "elapsed": elapsed,
     }
     for name in [known] if known else UNITS:
-        steps, rest = np.divmod(jumps[_unit(name).clock], _unit(name).ticks)
+        steps, rest = np.divmod(jumps[unit_named(name).clock], unit_named(name).ticks)
         is_whole = (steps[apart] > 0).all() and not rest[apart].any()
         if is_whole and (known or np.median(steps[apart]) < 2):
             return steps, name
@@ -180,6 +181,7 @@ def _date_jumps(
         "The dates in {column!r} do not say how long a step is: they are not spaced by the "
         "second, minute, hour, day, week, month, quarter or year.",
         column=column.name,
+        units=SHORTEST_FIRST,
     )
     advice = tr("Make periods of them, as with .dt.to_period('M'), or number the steps.")
     raise PGMError(complaint.then(advice))

@@ -162,8 +162,8 @@ def _in_time(
     earlier: tuple[Document, Answers] | None,
 ) -> Answers:
     def question(each: Document) -> object:
-        time = each.time
-        return each.evidence, time.findings, time.steps, time.shows_smoothed, time.labels
+        time, unit = each.time, each.model.notes.step_length
+        return each.evidence, time.findings, time.steps, time.shows_smoothed, time.labels, unit
 
     time, problem = document.time, None
     beliefs = (

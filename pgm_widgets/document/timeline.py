@@ -6,7 +6,7 @@ time are in `Document.time`, a column for each node. Users see both together, as
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 from typing import cast
 
 from ..core.errors import PGMError, TooLarge
@@ -25,8 +25,10 @@ from .settings import Column, StepLabels, TimeSettings
 MOST_BELIEFS = 1_000_000
 MOST_UNROLLED_NODES = 5000
 _STEPS_AHEAD = 5
-_SLICE_GAP = 250
+_PITCH = 224
 """From the left side of a step's last card to the next step's first."""
+_MOST_STACKED = 5
+_FARTHEST_STATIC = 240
 
 
 def dynamic_in(document: Document) -> DynamicNet:
@@ -193,14 +195,44 @@ def unrolled_document(document: Document, model: Model | None = None) -> Documen
 
 
 def _unrolled_positions(model: DynamicNet, steps: int) -> Mapping[str, Point]:
-    """The static nodes, and to their right a copy of the drawing for each step."""
-    known, positions, start = model.notes.positions, {}, 0.0
-    for names, copies in (model.static, [None]), (in_time(model), range(steps)):
-        points = {name: known[name] for name in names if name in known}
-        across = [x for x, _ in points.values()] or [0]
-        for step in copies if points else ():
-            for name, (x, y) in points.items():
-                copy = name if step is None else at_step(name, step)
-                positions[copy] = start + x - min(across), y
-            start += max(across) - min(across) + _SLICE_GAP
+    """The steps side by side, and the static nodes in a row over or under the middle ones."""
+    points = _one_step(model)
+    width = max((x for x, _ in points.values()), default=0)
+    pitch = width + _PITCH
+    positions = {
+        at_step(name, step): (x + step * pitch, y)
+        for step in range(steps)
+        for name, (x, y) in points.items()
+    }
+    middle = (width + (steps - 1) * pitch) / 2
+    bottom = max((y + _depth(model, name) for name, (_, y) in points.items()), default=0)
+    lowest = max((y for _, y in points.values()), default=0)
+    # Far enough for the arrows to the outer steps to clear the cards between.
+    away = min(middle / 6, _FARTHEST_STATIC)
+    reached = [y for name, (_, y) in points.items() if set(model.parents(name)) & set(model.static)]
+    is_under = 2 * sum(reached) > lowest * len(reached)
+    depth = max((_depth(model, name) for name in model.static), default=0)
+    for at, name in enumerate(_parents_first(model, model.static)):
+        x = middle + (at - (len(model.static) - 1) / 2) * _PITCH
+        positions[name] = x, (bottom + away if is_under else -depth - away)
     return positions
+
+
+def _one_step(model: DynamicNet) -> dict[str, Point]:
+    """A few nodes stand in one column. More keep the template's drawing."""
+    known, names = model.notes.positions, in_time(model)
+    if len(names) > _MOST_STACKED and all(name in known for name in names):
+        left, top = map(min, zip(*(known[name] for name in names), strict=True))
+        return {name: (known[name][0] - left, known[name][1] - top) for name in names}
+    order = _parents_first(model, names)
+    tops = accumulate((_depth(model, name) for name in order), initial=0)
+    return {name: (0, top) for name, top in zip(order, tops, strict=False)}
+
+
+def _parents_first(model: DynamicNet, names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: len(model.graph.ancestors([name])))
+
+
+def _depth(model: DynamicNet, name: str) -> int:
+    """Room for a node's card, which grows with its states, and for an arrow under it."""
+    return 80 + 20 * min(len(model.domain[name]), 18)

@@ -45,7 +45,8 @@ def page(
     (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
 
     # A large drawing is shown small, so its caption grows with it.
-    size = max(13, round(extent / 80))
+    # In a long strip it would then dwarf the cards' own text.
+    size = max(13, round(min(extent, 4 * (bottom - top) if lettered else extent) / 80))
     room = max(right - left, _LEAST_CAPTION_EMS * size)
     x = math.inf
     bottom += 6 * bool(key or any(notes))

@@ -13,6 +13,7 @@ from ..core.evidence import Finding, Likelihood, Target, describe_finding
 from ..core.marginals import Marginals
 from ..core.messages import shown
 from ..core.ranges import Between, OneOf
+from ..data.times import SHORTEST_FIRST, UNITS
 from ..document.answers import APPROXIMATIONS, Answers, in_words
 from ..document.densities import NumberAxis
 from ..document.document import Document, Renames
@@ -126,6 +127,10 @@ class TimelineChannel(TypedDict):
     """The number of steps up to the last finding. The rest are a forecast."""
     labels: tuple[str, list[str]] | None
     """The column of a table that numbered the steps, and its label for each."""
+    stepLength: str
+    """The unit in which the model counts dates, if it has one."""
+    stepLengths: list[tuple[str, str]]
+    """The name and the words of each unit on offer."""
     nodes: list[tuple[str, Sequence[str], bool]]
     """Each node of the template, with its states and whether it is static."""
     beliefs: bytes | None
@@ -260,6 +265,8 @@ class Channels:
             "steps": steps,
             "seen": document.time.seen,
             "labels": (labels.column, labels.texts(steps)) if labels else None,
+            "stepLength": model.notes.step_length,
+            "stepLengths": [(name, shown(UNITS[name].words)) for name in SHORTEST_FIRST],
             "nodes": [(v.name, v.states, v.name in model.static) for v in model.domain],
             "beliefs": None if beliefs is None else beliefs.flat.tobytes(),
             "codes": codes.astype(np.int32).tobytes(),

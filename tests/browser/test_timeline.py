@@ -89,12 +89,17 @@ def test_findings_by_click_key_and_table_then_the_unrolled_graph(lab):
     }
 
     enter(widget, "Number of steps", "3")
+    expect(widget.locator(".pgmw-banner", has_text="findings up to step 4")).to_be_visible()
+    assert lab.python("len(ed.evidence['Rain'])") == 5
+    button(widget, "Retract those after step 2").click()
     panel = open_panel(widget, "Trails")
     button(panel, "Show the unrolled graph").click()
     lab.execute("ed.source = 'Rain[0]'")
     step_cell(widget, "Rain", "yes", 1).click()
     expect(card(widget, "Rain[2]")).to_have_attribute("data-separated", "true")
     expect(panel).to_contain_text("separated")
+    expect(widget.get_by_role("button", name="Lay out")).to_have_count(0)
+    expect(widget.locator(".pgmw-handle")).to_have_count(0)
     button(widget, "Unrolled").click()
     expect(bar(widget, "Rain", "yes")).to_have_attribute("data-finding", "observed")
 
@@ -126,3 +131,30 @@ def test_a_thousand_steps_from_a_file_with_an_impossible_one(lab):
     step_cell(panel, "Rain", "no", 700).click()
     expect_bar(widget, "Rain", "no", 1)
     assert lab.python("ed.posteriors['Rain'][700, 'no']") == pytest.approx(1)
+
+
+def test_a_longer_lag_leaves_the_usual_table_open_and_pasted_dates_get_a_unit(lab):
+    widget = lab.run(UMBRELLA)
+    select(widget, "Rain")
+    widget.get_by_role("button", name="Step 0").click()
+    widget.get_by_role("button", name="From step 1").click()
+    widget.get_by_label("Add a parent").select_option(label="Rain[t-2]")
+    usual = widget.get_by_role("button", name="From step 2")
+    expect(usual).to_have_attribute("aria-pressed", "true")
+
+    widget.locator(".pgmw-lanes").evaluate(
+        """(lanes, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            lanes.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+        }""",
+        "month\tUmbrella\n2024-01\tyes\n2024-04\tno\n",
+    )
+    expect(widget.get_by_label("Column that numbers the steps")).to_have_value("month")
+    button(widget, "Use these rows").click()
+    expect(widget.locator(".pgmw-losses")).to_contain_text("A step is one quarter")
+    button(widget, "From a table…").click()
+    widget.get_by_label("Length of a step").select_option("month")
+    button(widget, "Use these rows").click()
+    expect(widget.locator(".pgmw-losses")).to_contain_text("A step is one month")
+    assert lab.python("ed.evidence") == {"Umbrella": ["yes", None, None, "no"]}

@@ -405,3 +405,29 @@ def test_a_random_walk_loses_no_drawing(file, seed, run_cell, tmp_path):
 def test_work_on_a_wide_noisy_node_keeps_the_name_that_the_first_release_gave_it():
     model = pw.BayesNet([(f"C{n}", "E") for n in range(17)], cpts={"E": pw.NoisyOr(0.5)})
     assert recovery.origin_of(model, PurePosixPath("/n")) == "3fdd894b9a3b8df7"
+
+
+def test_a_dynamic_network_comes_back_with_its_timeline(run_cell):
+    run_cell()
+    page = Page(editor := pw.Editor())
+    editor.model = pw.DynamicNet(
+        "Make -> Wear; Wear[t-2] -> Wear -> Noise",
+        static=["Make"],
+        start={"Wear": [[1, 0], [0.3, 0.7]]},
+    )
+    rows = "m,Noise,Make\n2024-01,yes,no\n2024-04,no,"
+    page.call("paste_rows", text=rows, time="m", unit="month")
+    page.call("show_step", step=2)
+    page.call("set_likelihood", name="Wear", values=[1, 3])
+    page.call("set_smoothed", smoothed=False)
+    page.call("set_steps", steps=7)
+    page.call("set_source", name="Noise")
+    before = editor.workspace.document
+    editor.close()
+    run_cell()
+    again = restore_offer(pw.Editor())
+    after = again.workspace.document
+    assert (after.model, after.model.notes) == (before.model, before.model.notes)
+    assert (after.time, after.evidence) == (before.time, {"Make": "no"})
+    assert again.evidence["Wear"] == (None, None, pw.Likelihood([1, 3]), None)
+    assert again._timeline["labels"][1][6] == "2024-07"

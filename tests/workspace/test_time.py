@@ -2,11 +2,14 @@
 
 import json
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 import pgm_widgets as pw
+from pgm_widgets.drawing.layout.boxes import overlap
+from pgm_widgets.drawing.layout.cards import card_sizes
 from pgm_widgets.io.serialization import read_bytes
 from pgm_widgets.workspace.operations import QUESTIONS
 
@@ -68,7 +71,11 @@ def test_findings_go_to_the_chosen_step_and_undo_passes_over_the_choice():
     editor.undo()
     editor.undo()
     assert editor.evidence == {"Umbrella": (None, None, "yes")}
-    ask(editor, "set_steps", steps=2)
+    with pytest.raises(pw.PGMError, match="cover 3 steps"):
+        editor.steps = 2
+    editor.steps = 3
+    assert editor.evidence == {"Umbrella": (None, None, "yes")}
+    ask(editor, "set_steps", steps=2, retract=True)
     assert not editor.evidence
     assert "1 finding on Umbrella" in said(editor)
 
@@ -388,3 +395,87 @@ def test_pictures_have_bands_lags_and_the_chosen_step(tmp_path):
     assert editor.draw_preview()[0].startswith(b"\x89PNG")
     pw.save_picture(editor.model, tmp_path / "a.svg", ROWS)
     assert "given all steps" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("rows", "step", "names"),
+    [
+        ({"Wear": ["no"], "Noise": ["yes"], "Make": ["no"]}, 0, ("Wear",)),
+        ({"Wear": [None, "yes"], "Noise": [None, "no"]}, 1, ("Wear", "Noise")),
+        (
+            {"Wear": [None, "no", "yes"], "Noise": [None, pw.Likelihood([1, 2]), "yes"]},
+            2,
+            ("Wear",),
+        ),
+    ],
+)
+def test_only_findings_that_conflict_are_blamed(rows, step, names):
+    model = pw.DynamicNet(
+        "Make; Wear[t-1] -> Wear -> Noise",
+        static=["Make"],
+        cpts={"Wear": [[0.5, 0.5], [0, 1]], "Noise": [[1, 0], [0.5, 0.5]]},
+        start={"Wear": [1, 0]},
+    )
+    editor = pw.Editor(model, evidence=rows)
+    with pytest.raises(pw.ImpossibleEvidence) as tracked:
+        list(model.tracker().follow(rows))
+    for error in editor.problem, tracked.value:
+        assert (set(error.variables), error.fields["step"]) == (set(names), step)
+        assert ("steps before" in str(error)) == (step > 0)
+
+
+def test_the_unit_of_pasted_dates_is_said_and_can_be_chosen():
+    editor, text = pw.Editor(pw.examples.umbrella()), "m,Rain\n2024-01,no\n2024-04,no\n2024-07,no"
+    ask(editor, "paste_rows", text=text, time="m")
+    assert "A step is one quarter. The spacing" in said(editor)
+    ask(editor, "paste_rows", text=text, time="m", unit="month")
+    assert said(editor).endswith("A step is one month.")
+    assert editor.evidence == {"Rain": ("no", None, None, "no", None, None, "no")}
+    assert editor.model.notes.step_length == editor._timeline["stepLength"] == "month"
+    ask(editor, "paste_rows", text=text, time="m")
+    assert len(editor.evidence["Rain"]) == 7
+    ask(editor, "paste_rows", text=text, time="m", unit="")
+    assert len(editor.evidence["Rain"]) == 3
+    with pytest.raises(pw.PGMError, match="fortnight"):
+        ask(editor, "paste_rows", text="Rain\nno", unit="fortnight")
+
+
+@pytest.mark.parametrize(
+    ("times", "reading", "advice"),
+    [
+        (["2024-01", "2024-03", "2024-06"], {"time": "m"}, "Choose the length"),
+        (["2024-01", "2024-03"], {"time": "m", "unit": "year"}, "another length"),
+        (["2024-01"], {"time": "m"}, "single date"),
+        (["01/07/2021", "01/08/2021"], {"time": "m"}, "year first"),
+        (["1", ""], {"time": "m"}, "whole number"),
+        (["1", "2"], {}, "name it under"),
+    ],
+)
+def test_a_refused_table_gets_advice_for_the_page(times, reading, advice):
+    editor = pw.Editor(pw.examples.umbrella())
+    with pytest.raises(pw.PGMError, match=advice) as refused:
+        ask(editor, "paste_rows", text="m,Rain\n" + ",no\n".join([*times, ""]), **reading)
+    assert not re.search(r"pandas|to_period|time=", str(refused.value))
+    assert not editor.model.notes.step_length
+
+
+@pytest.mark.parametrize("states", [2, 8, 24, 30])
+def test_a_step_is_one_column_of_the_unrolled_graph(states):
+    model = pw.DynamicNet(
+        "Make -> A; Site -> Make; A[t-1] -> A -> B",
+        static=["Make", "Site"],
+        states={name: [f"s{n}" for n in range(states)] for name in ("A", "Make")},
+    ).with_notes(positions={"Site": (0, 0), "Make": (300, 0), "A": (600, 0), "B": (900, 0)})
+    editor = pw.Editor(model, steps=6)
+    editor.unrolled = True
+    shown = editor.workspace.answers.unrolled.model
+    corners = np.array([shown.notes.positions[name] for name in shown.variables])
+    boxes = np.hstack([corners, corners + card_sizes(shown)])
+    assert np.ptp(boxes[:, ::2]) < 1300
+    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+
+
+def test_the_caption_of_a_long_strip_stays_near_the_size_of_its_names():
+    editor = pw.Editor(pw.examples.umbrella(), steps=20, source="Rain[0]")
+    svg = ask(editor, "export", format="svg")["data"].decode()
+    assert max(map(float, re.findall(r'font-size="([\d.]+)', svg))) < 16

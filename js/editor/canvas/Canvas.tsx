@@ -71,7 +71,9 @@ function Cards({ prefix, pixel }: { prefix: string; pixel?: number }) {
   const editor = useEditor();
   const { graph, answers, tables } = editor.store;
   const { nodes } = graph.value;
-  const { source, separated, conflict } = answers.value;
+  const { source, separated, conflict, time } = answers.value;
+  // Cards show one step's findings, and those in conflict may be another's.
+  const isOtherStep = !!time && (time.impossible ?? time.step) !== time.step;
   const [boxes, viewport, overlay] = [
     editor.boxes.value,
     editor.camera.surroundings.value,
@@ -94,7 +96,7 @@ function Cards({ prefix, pixel }: { prefix: string; pixel?: number }) {
         const inViewport = !!box && overlaps(box, viewport);
         if (!box || (isMany && !inViewport)) return null;
         const mark = overlay.nodes?.get(name);
-        const inConflict = conflict.includes(name);
+        const inConflict = !isOtherStep && conflict.includes(name);
         return (
           <Card
             key={name}

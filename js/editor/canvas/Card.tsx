@@ -126,7 +126,7 @@ export function Card(props: CardProps) {
         class="pgmw-card-head"
         role="none"
         title={[...new Set(about)].filter(Boolean).join("\n")}
-        onDblClick={() => (editor.renaming.value = name)}
+        onDblClick={() => act.beginRename(editor, name)}
       >
         {props.renaming ? (
           <TextField
@@ -220,7 +220,7 @@ export function Card(props: CardProps) {
         props.badge &&
         !tiny && <Badge name={name} text={props.badge} scale={Math.max(1, 0.85 * (pixel ?? 1))} />
       )}
-      {!stacked && (
+      {!stacked && !editor.store.isUnrolled.value && (
         <button
           type="button"
           class="pgmw-handle"

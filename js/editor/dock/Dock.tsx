@@ -1,5 +1,5 @@
 /** The strip under the canvas, where the selected node is edited. */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../shared/controls";
 import { t, tn } from "../../shared/messages";
 import type { GraphNode } from "../../workspace/graph";
@@ -25,7 +25,7 @@ export function Dock() {
   }, [editor.dockCalls.value]);
   if (!editor.isDockOpen.value) return null;
   const [node, count] = [editor.current.value, editor.selected.value.length];
-  if (editor.store.answers.value.time?.unrolled) {
+  if (editor.store.isUnrolled.value) {
     return count ? (
       <div class="pgmw-row pgmw-unrolled-hint">
         <UnrollingHint />
@@ -76,7 +76,11 @@ function Definition({ node }: { node: GraphNode }) {
     return own === steps.at(-1) ? undefined : own;
   });
   const start = steps.slice(0, -1).find((step) => step === chosen);
-  const tabs = <StepTabs node={node} open={start ?? Math.max(...steps)} choose={choose} />;
+  // The usual table is not remembered by its first step, which a longer lag gives to a start table.
+  const open = (step: number) => choose(step === steps.at(-1) ? undefined : step);
+  // Nor may a start table that has gone be opened again by a later lag.
+  useLayoutEffect(() => choose(start), [start]);
+  const tabs = <StepTabs node={node} open={start ?? Math.max(...steps)} choose={open} />;
   if (node.type === "options") return <DecisionPane node={node} />;
   return start === undefined && equations.value.has(node.name) ? (
     <EquationPane key={node.name} {...{ node, tabs }} />

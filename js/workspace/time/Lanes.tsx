@@ -27,7 +27,13 @@ interface Lane {
   state: number;
 }
 
-export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: number | null }) {
+interface LanesProps {
+  timeline: Steps;
+  impossible: number | null;
+  paste(text: string): void;
+}
+
+export function Lanes({ timeline, impossible, paste }: LanesProps) {
   const store = useStore();
   const { bridge } = store;
   const { steps, seen, nodes, labels } = timeline;
@@ -182,7 +188,7 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
         onKeyDown={onKeyDown}
         onPaste={(event) => {
           event.preventDefault();
-          bridge.edit("paste_rows", { text: event.clipboardData?.getData("text/plain") ?? "" });
+          paste(event.clipboardData?.getData("text/plain") ?? "");
         }}
       >
         <div style={`width:${LABELS + steps * column}px;height:${rulers + lanes.length * LANE}px`}>
@@ -226,6 +232,7 @@ export function Lanes({ timeline, impossible }: { timeline: Steps; impossible: n
                 class="pgmw-lane"
                 role="row"
                 data-of={node.name}
+                data-conflict={store.answers.value.conflict.includes(node.name) || undefined}
                 data-lane={node.states[state]}
                 data-first={state === 0 || undefined}
                 style={`top:${rulers + at * LANE}px;--pgmw-state:${stateColour(state)}`}

@@ -3,10 +3,11 @@ import { useState } from "preact/hooks";
 import { Button, TextField } from "../../shared/controls";
 import { classes, decimal } from "../../shared/format";
 import { t, tx } from "../../shared/messages";
+import { Banner } from "../../shared/Status";
 import { useStore } from "../store";
-import { sendFile } from "../uploads";
 import { Lanes } from "./Lanes";
 import { showStep, wantedStep } from "./steps";
+import { stepColumnIn, type TableDraft, TableEntry } from "./TableEntry";
 import "./timeline.css";
 
 /** Without a canvas there is no unrolled graph to offer. */
@@ -16,6 +17,10 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
   const [timeline, { time }] = [store.timeline.value, store.answers.value];
   const [isOpen, setOpen] = useState(true);
   const [takesTable, setTakesTable] = useState(false);
+  // Kept while the form is closed, so that the same rows can be read again in another unit.
+  const [draft, setDraft] = useState<TableDraft>({ text: "", column: "" });
+  /** A number of steps that was asked for, and that some findings lie beyond. */
+  const [fewer, setFewer] = useState<number | null>(null);
   if (!timeline?.nodes.length || !time) return null;
   const { steps, logLikelihood } = timeline;
   const step = wantedStep(store);
@@ -23,6 +28,17 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
     /^\d{1,9}$/.test(text)
       ? use(Number(text))
       : bridge.complain(t("Steps are counted in whole numbers, unlike “{text}”.", { text }));
+  const setSteps = (steps: number) => {
+    const cutsFindings = steps > 0 && steps < timeline.seen;
+    setFewer(cutsFindings ? steps : null);
+    return cutsFindings || bridge.edit("set_steps", { steps });
+  };
+  const paste = async (text: string) => {
+    const column = stepColumnIn(text, timeline);
+    if (!column && (await bridge.edit("paste_rows", { text }))) return;
+    setDraft({ text, column });
+    setTakesTable(true);
+  };
   const modes = [
     [false, t("Filtered"), t("Each step, given the findings up to it")],
     [true, t("Smoothed"), t("Each step, given all the findings")],
@@ -60,7 +76,7 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
           <TextField
             label={t("Number of steps")}
             value={String(steps)}
-            onCommit={whole((steps) => bridge.edit("set_steps", { steps }))}
+            onCommit={whole(setSteps)}
           />
         </span>
         <span class="pgmw-divider" />
@@ -108,62 +124,29 @@ export function Timeline({ hasCanvas = true }: { hasCanvas?: boolean }) {
           {t("Retract all")}
         </Button>
       </div>
-      {takesTable && <TableEntry close={() => setTakesTable(false)} />}
-      {isOpen && <Lanes timeline={timeline} impossible={time.impossible} />}
-    </section>
-  );
-}
-
-function TableEntry({ close }: { close(): void }) {
-  const { bridge } = useStore();
-  const [text, setText] = useState("");
-  const [column, setColumn] = useState("");
-  const time = column.trim();
-  const chooseFile = () => {
-    const input = Object.assign(document.createElement("input"), { type: "file" });
-    input.onchange = async () => {
-      const isRead = await sendFile(bridge, input.files?.[0], (file) =>
-        bridge.edit("open_rows", { ...file, time }),
-      );
-      if (isRead) close();
-    };
-    input.click();
-  };
-  return (
-    <div class="pgmw-row pgmw-table-entry">
-      <textarea
-        class="pgmw-field pgmw-grow"
-        aria-label={t("Rows of findings")}
-        placeholder={t(
-          "Paste cells here: the names of nodes, and then a row for each step. An empty cell is a gap.",
-        )}
-        spellcheck={false}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-      />
-      <div class="pgmw-stack">
-        <label class="pgmw-hint">
-          {t("Column that numbers the steps (time=), if any")}
-          <input
-            type="text"
-            class="pgmw-field"
-            value={column}
-            onInput={(event) => setColumn(event.currentTarget.value)}
-          />
-        </label>
-        <div class="pgmw-row">
+      {fewer !== null && fewer < timeline.seen && (
+        <Banner tone="warning">
+          <span>
+            {t("There are findings up to step {last}, so the steps were kept.", {
+              last: timeline.seen - 1,
+            })}
+          </span>
           <Button
-            look="primary"
-            disabled={!text.trim()}
-            onClick={async () => (await bridge.edit("paste_rows", { text, time })) && close()}
+            look="outlined"
+            onClick={() => {
+              setFewer(null);
+              bridge.edit("set_steps", { steps: fewer, retract: true });
+            }}
           >
-            {t("Use these rows")}
+            {t("Retract those after step {last}", { last: fewer - 1 })}
           </Button>
-          <Button look="outlined" onClick={chooseFile}>
-            {t("Open a file…")}
-          </Button>
-        </div>
-      </div>
-    </div>
+          <Button icon="close" label={t("Cancel")} onClick={() => setFewer(null)} />
+        </Banner>
+      )}
+      {takesTable && (
+        <TableEntry {...{ timeline, draft, setDraft }} close={() => setTakesTable(false)} />
+      )}
+      {isOpen && <Lanes timeline={timeline} impossible={time.impossible} paste={paste} />}
+    </section>
   );
 }

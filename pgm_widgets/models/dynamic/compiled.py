@@ -17,6 +17,7 @@ from ...core.arrays import Floats, Ints, frozen
 from ...core.errors import ImpossibleEvidence, TooLarge
 from ...core.factors import FactorGraph, Scope
 from ...core.messages import magnitude, say, tr
+from ...inference.draws import Draws
 from ...inference.dynamic.findings import GAP, Findings
 from ...inference.dynamic.passes import (
     ImpossibleStep,
@@ -26,6 +27,7 @@ from ...inference.dynamic.passes import (
     expected_counts,
 )
 from ...inference.dynamic.step import Step
+from ...inference.exact.conflicts import culprits_among
 from ...inference.exact.engine import Engine
 from .lags import first_step, lagged_name, split_lag
 from .rows import CodedRows
@@ -105,20 +107,44 @@ class Compiled:
         return Step(factors, tuple(number[each] for each in before), after)
 
     @contextmanager
-    def _naming_the_step(self, every: Sequence[CodedRows], first: int = 0) -> Iterator[None]:
+    def _naming_the_step(
+        self, every: Sequence[CodedRows], start: Progress | None = None
+    ) -> Iterator[None]:
         try:
             yield
         except ImpossibleStep as dead:
-            error = _impossible(self._model, every[dead.sequence], dead.step, first)
+            series, start = every[dead.sequence], start or Progress()
+            names = self._conflict(series.findings, dead.step - start.steps, start)
+            error = _impossible(names, series, dead.step, start.steps)
             if len(every) > 1:
                 number = dead.sequence
                 where = say("sequence", "That is in sequence {sequence}.", sequence=number)
                 error.args = (error.sentence.then(where),)
             raise error from None
 
+    def _conflict(self, findings: Findings, column: int, start: Progress) -> list[str]:
+        """Nodes whose findings in a column cannot follow those before, with none to spare."""
+
+        def after(codes: Draws, progress: Progress) -> Progress:
+            return Passes(self.steps, Findings(findings.sizes, codes, findings.soft)).end(progress)
+
+        before, own = after(findings.codes[:, :column], start), findings.codes[:, [column]]
+
+        def are_impossible(nodes: list[int]) -> bool:
+            codes = np.full_like(own, GAP)
+            codes[nodes] = own[nodes]
+            try:
+                after(codes, before)
+            except ImpossibleStep:
+                return True
+            return False
+
+        seen = np.flatnonzero(own != GAP).tolist()
+        return [self._domain.names[at] for at in culprits_among(seen, are_impossible)]
+
     def advanced(self, series: CodedRows, progress: Progress) -> Progress:
         """Where the forward pass stands after some more rows."""
-        with self._naming_the_step([series], progress.steps):
+        with self._naming_the_step([series], progress):
             return Passes(self.steps, series.findings).end(progress)
 
     def filtered(
@@ -128,7 +154,7 @@ class Compiled:
         check_held(len(series.findings), self.steps[-1].states)
         values = np.empty((len(series.findings), self.steps[-1].states))
         passes, links = Passes(self.steps, series.findings), None
-        with self._naming_the_step([series], progress.steps):
+        with self._naming_the_step([series], progress):
             for block in passes.forward(progress):
                 found, progress = values[block.columns], block.end
                 found[...] = passes.filtered(block)
@@ -191,16 +217,23 @@ class Compiled:
         return ExpectedCounts(counts, totals)
 
 
-def _impossible(model: Template, series: CodedRows, step: int, first: int) -> ImpossibleEvidence:
-    codes = series.findings.codes[:, step - first]
-    names = [name for name, code in zip(model.variables, codes, strict=True) if code != GAP]
-    complaint = say(
-        "impossible_evidence",
-        "The evidence is impossible at step {step}: what is seen there of {variables:and} has "
-        "probability zero, given the steps before.",
-        step=step,
-        variables=names,
-    )
+def _impossible(names: list[str], series: CodedRows, step: int, first: int) -> ImpossibleEvidence:
+    if step:
+        complaint = say(
+            "impossible_evidence",
+            "The evidence is impossible at step {step}: what is seen there of {variables:and} has "
+            "probability zero, given the steps before.",
+            step=step,
+            variables=names,
+        )
+    else:
+        complaint = say(
+            "impossible_evidence",
+            "The evidence is impossible at step {step}: what is seen there of {variables:and} has "
+            "probability zero.",
+            step=step,
+            variables=names,
+        )
     if series.time is not None:
         label = str(series.index[step - first])
         where = tr("That step has {column} = {time}.", column=series.time, time=label)

@@ -5,9 +5,10 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.errors import PGMError
+from ...core.errors import PGMError, unknown_name
 from ...core.messages import say, tr, tr_n
 from ...data.sources import Upload
+from ...data.times import UNITS, period_unit, unit_named
 from ...document.document import Document
 from ...document.timeline import dynamic_in, located, trimmed, with_findings, with_rows
 from ...models.dynamic.kinds import timeless, with_in_time
@@ -103,10 +104,19 @@ def set_lag(document: Document, first: str, second: str, lag: int, new: int) -> 
 
 
 @EDITS
-def set_steps(document: Document, steps: int) -> Document:
-    """Show more steps or fewer. Findings past the last are retracted."""
+def set_steps(document: Document, steps: int, retract: bool = False) -> Document:
+    """Show more steps or fewer. Findings past the last are retracted only if that is asked for."""
     dynamic_in(document)
     time = replace(document.time, steps=steps, step=0)
+    if time.seen > time.steps and not retract:
+        raise PGMError(
+            say(
+                "too_few_steps",
+                "The findings cover {count:,} steps, so there cannot be fewer. Retract the later "
+                "findings first.",
+                count=time.seen,
+            )
+        )
     columns = time.findings.items()
     kept = {name: trimmed(column[: time.steps]) for name, column in columns}
     is_cut = time.source and located(document, time.source)[1].start >= time.steps
@@ -140,17 +150,74 @@ def observe_steps(
 
 
 @EDITS
-def open_rows(document: Document, filename: str, data: bytes, time: str = "") -> Document:
-    """Take a table with a row for each step as the evidence. `time` may name a column of steps."""
-    edited = with_rows(document, Upload(filename, data), time or None)  # type: ignore[arg-type]
-    had_findings = document.evidence or document.time.findings
-    return (
-        losing(edited, tr("The table replaced the earlier findings.")) if had_findings else edited
-    )
+def open_rows(
+    document: Document, filename: str, data: bytes, time: str = "", unit: str | None = None
+) -> Document:
+    """Take a table with a row for each step as the evidence. `time` may name a column of steps.
+
+    A `unit` becomes the model's step length. An empty one leaves that to the dates' spacing.
+    """
+    model = dynamic_in(document)
+    if unit:
+        unit_named(unit)
+    if unit is not None and unit != model.notes.step_length:
+        document = replace(document, model=(model := model.with_notes(step_length=unit)))
+    try:
+        edited = with_rows(document, Upload(filename, data), time or None)  # type: ignore[arg-type]
+    except PGMError as error:
+        raise _for_the_table_form(error, model, time) from None
+    if document.evidence or document.time.findings:
+        edited = losing(edited, tr("The table replaced the earlier findings."))
+    labels = edited.time.labels
+    if not labels or not (used := period_unit(labels.frequency, time, "")):
+        return edited
+    length = tr("A step is {unit}.", unit=UNITS[used].words)
+    if model.notes.step_length:
+        return losing(edited, length)
+    guess = tr("The spacing of the dates suggests that. Choose another under “From a table”.")
+    return losing(edited, length, guess)
+
+
+def _for_the_table_form(error: PGMError, model: DynamicNet, time: str) -> PGMError:
+    """The error, with advice that can be followed in the page in place of advice in Python."""
+    code, fields = error.code, error.fields
+    choose = tr("Choose the length of a step under “From a table”.")
+    if code == "unknown_variable":
+        complaint = say("unknown_variable", "The column {name!r} is no node.", name=fields["name"])
+        advice = tr("Leave it out, or name it under “From a table” if it numbers the steps.")
+        return unknown_name(complaint.then(advice), fields["name"], model.variables)
+    if code == "ambiguous_step" and "units" in fields:
+        complaint = say(
+            "ambiguous_step", "The dates in {column!r} do not say how long a step is.", column=time
+        )
+        return PGMError(complaint.then(choose))
+    if code == "wrong_step_length":
+        return PGMError(error.sentence.then(tr("Or choose another length under “From a table”.")))
+    if code == "bad_time" and "value" in fields:
+        complaint = say(
+            "bad_time",
+            "The column {column!r} holds {value!r}. Each row needs a whole number there, or each "
+            "a date with the year first, like 2024-01-31.",
+            column=time,
+            value=fields["value"] or "",
+        )
+        is_lone_date = fields.get("row") == 1 and not model.notes.step_length
+        lone = tr("For a single date, choose the length of a step under “From a table”.")
+        return PGMError(complaint.then(lone if is_lone_date else None))
+    if code == "ambiguous_step" and "line" in fields:
+        return PGMError(
+            say(
+                "ambiguous_step",
+                "Line {line:,} holds no row, so it may or may not be a step. Number the steps in "
+                "a column, and name it under “From a table”.",
+                line=fields["line"],
+            )
+        )
+    return error
 
 
 @EDITS
-def paste_rows(document: Document, text: str, time: str = "") -> Document:
+def paste_rows(document: Document, text: str, time: str = "", unit: str | None = None) -> Document:
     """As `open_rows`, for cells copied from a spreadsheet, where an empty line is a row of gaps."""
     lines = text.lstrip("\r\n").splitlines()
     if len(lines) < 2:
@@ -170,4 +237,4 @@ def paste_rows(document: Document, text: str, time: str = "") -> Document:
     table = io.StringIO()
     padded = (row + [""] * (len(header) - len(row)) for row in rows)
     csv.writer(table, delimiter="\t").writerows([header, *padded])
-    return open_rows(document, "pasted.tsv", table.getvalue().encode(errors="replace"), time)
+    return open_rows(document, "pasted.tsv", table.getvalue().encode(errors="replace"), time, unit)
