@@ -150,6 +150,10 @@ class Tabular:
     def _rows(self) -> Iterable[Sequence[object]]:
         raise NotImplementedError
 
+    def _footnotes(self) -> Sequence[str]:
+        """Sentences in plain type under the table, where they do not bury the result."""
+        return ()
+
     def to_pandas(self) -> Any:
         """Every row as a pandas frame, whose columns have the same names in every language."""
         import pandas as pd
@@ -180,7 +184,7 @@ class Tabular:
             ).rstrip()
             for row in grid
         ]
-        return "\n".join(filter(None, [shown(self._caption()), *lines, footer]))
+        return "\n".join(filter(None, [shown(self._caption()), *lines, footer, *self._footnotes()]))
 
     def _repr_html_(self) -> str:
         rows, footer = self._first_rows()
@@ -194,10 +198,11 @@ class Tabular:
             f"<tbody>{body}</tbody></table>"
         )
         caption = escape(shown(self._caption())).replace("\n", "<br>")
+        footer = "<br>".join(map(escape, filter(None, [footer, *self._footnotes()])))
         # The classes keep MathJax away from dollar signs in users' names.
         return (  # verbatim
             f'<div class="tex2jax_ignore mathjax_ignore"><div><b>{caption}</b></div>'
-            f"{table if rows else ''}<div>{escape(footer)}</div></div>"
+            f"{table if rows else ''}<div>{footer}</div></div>"
         )
 
 

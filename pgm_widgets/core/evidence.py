@@ -3,7 +3,7 @@
 import math
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from numbers import Real
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias, cast
 
 import numpy as np
 
@@ -225,9 +225,19 @@ def evidence_items(given: Given) -> Iterable[tuple[Any, Any]]:
                 given=given,
             )
         )
-    if getattr(given, "ndim", None) == 1 and hasattr(given, "dropna"):
-        given = given.dropna()  # In a frame's row, a gap is no finding.
-    return given.items()
+    # In a frame's row, a gap is no finding.
+    return (cast(Any, given).dropna() if _is_row(given) else given).items()
+
+
+def _is_row(given: object) -> bool:
+    return getattr(given, "ndim", None) == 1 and hasattr(given, "dropna")
+
+
+def advise_on_row(error: PGMError, given: Given) -> None:
+    """Add the remedy to an error in evidence, if that is a frame's row as it was exported."""
+    if _is_row(given) and not isinstance(error, ImpossibleEvidence):
+        advice = tr("To read a table's row as predict does, give model.read_case(row) instead.")
+        error.args = (error.sentence.then(advice),)
 
 
 def is_pairs(given: object) -> bool:
@@ -244,7 +254,11 @@ def _once_each(pairs: Iterable[Any]) -> list[tuple[Any, Any]]:
 
 
 def check_evidence(domain: Domain, given: Given) -> dict[str, Finding]:
-    return {(v := domain[name]).name: check_finding(v, f) for name, f in evidence_items(given)}
+    try:
+        return {(v := domain[name]).name: check_finding(v, f) for name, f in evidence_items(given)}
+    except PGMError as error:
+        advise_on_row(error, given)
+        raise
 
 
 def is_certain(finding: Finding) -> bool:

@@ -22,7 +22,7 @@ from ..models.dynamic.lags import lagged
 from ..models.dynamic.rows import check_in_order
 from .cells import GAP, RawColumn, tidy
 from .dataset import Dataset
-from .reading import Weights, _find, _raw_dataset, as_dataset
+from .reading import Weights, _raw_dataset, as_dataset, find_column
 from .sources import FileOptions, TableSource
 from .steps import check_no_blank_line
 from .times import UNITS, time_order
@@ -220,7 +220,7 @@ def read_panel(
 
 
 def _key(raw: list[RawColumn], name: Label) -> RawColumn:
-    column = _find(raw, name)
+    column = find_column(raw, name)
     for row in np.flatnonzero(np.append(column.missing, True)[column.codes])[:1]:
         raise PGMError(
             say(

@@ -102,11 +102,13 @@ def read_table(
     )
     uncoded = _raw_dataset(source, weights, options, decimal)
     raw = _with_gaps(uncoded.raw, gaps)
-    labels = {_find(raw, name).name: own for name, own in (states or {}).items()}
+    labels = {find_column(raw, name).name: own for name, own in (states or {}).items()}
     fixed = {name: Variable.of(name, own) for name, own in labels.items()}
-    asked = {_find(raw, n).name: b for n, b in bins.items()} if isinstance(bins, Mapping) else {}
+    asked = (
+        {find_column(raw, n).name: b for n, b in bins.items()} if isinstance(bins, Mapping) else {}
+    )
     usual = DEFAULT_BINS if isinstance(bins, Mapping) else bins
-    chosen = raw if columns is None else [_find(raw, name) for name in as_labels(columns)]
+    chosen = raw if columns is None else [find_column(raw, name) for name in as_labels(columns)]
     left_out = {
         column.name: reason
         for column in (chosen if columns is None else ())
@@ -267,13 +269,13 @@ def _with_gaps(raw: Sequence[RawColumn], gaps: Any) -> list[RawColumn]:
         )
 
     if isinstance(gaps, Mapping):
-        stated = {_find(raw, name).name: spellings(values) for name, values in gaps.items()}
+        stated = {find_column(raw, name).name: spellings(values) for name, values in gaps.items()}
     else:
         stated = {} if gaps is None else dict.fromkeys((c.name for c in raw), spellings(gaps))
     return [replace(c, gaps=stated[c.name]) if c.name in stated else c for c in raw]
 
 
-def _find(raw: Sequence[RawColumn], name: object) -> RawColumn:
+def find_column(raw: Sequence[RawColumn], name: object) -> RawColumn:
     by_name = {column.name: column for column in raw}
     for found in match_names([str(name)], by_name).values():
         return by_name[found]
@@ -285,7 +287,7 @@ def _take_weights(raw: list[RawColumn], weights: Any) -> tuple[list[RawColumn], 
         return raw, None
     rows = len(raw[0].codes) if raw else 0
     if isinstance(weights, str):
-        column = _find(raw, weights)
+        column = find_column(raw, weights)
         raw = [other for other in raw if other is not column]
         weights = np.append(numbers_of(column), np.nan)[column.codes]
         for row in np.flatnonzero(np.isnan(weights))[:1]:

@@ -30,6 +30,10 @@ class CaseScorer(Protocol):
 
     def log_likelihood_all(self, model: Any, cases: CaseTable, **options: object) -> pd.Series: ...
 
+    def read_case(
+        self, model: Any, case: CaseTable, without: Names, **options: object
+    ) -> dict[str, str | float]: ...
+
 
 _modules: list[str] = []
 
@@ -81,6 +85,26 @@ class CaseMethods:
             self, cases, targets, impossible=impossible, unseen=unseen, n_jobs=n_jobs
         )
 
+    def read_case(
+        self, case: CaseTable, without: Names = (), *, unseen: Remedy = "error"
+    ) -> dict[str, str | float]:
+        """One row of a table as evidence for `given`, read as `predict` reads it.
+
+        Gaps and spare columns are left out, and case and stray spaces do not matter.
+
+        Args:
+            case: A frame's row, a mapping, or a table of one row.
+            without: Variables that are not to be evidence, such as the one to ask about.
+            unseen: What a value that the model lacks is: an "error", or a "gap" with a warning.
+
+        Example:
+            >>> import pgm_widgets as pw
+            >>> row = {"ID": 7, "wet ": "YES", "Cloudy": "?", "Sprinkler": "no", "Rain": "yes"}
+            >>> pw.examples.sprinkler().read_case(row, without="Rain")
+            {'Sprinkler': 'no', 'Wet': 'yes'}
+        """
+        return _scorer().read_case(self, case, without, unseen=unseen)
+
     def impute(
         self,
         cases: CaseTable,
@@ -93,7 +117,8 @@ class CaseMethods:
 
         Variables without a column are summed out, and other columns stay as they are. A numeric
         variable gets its median, given the row and what has been filled in. A binned column of
-        numbers gets the median of its own numbers in the chosen bin.
+        numbers gets the median of its own numbers in the chosen bin, if there are at least 20.
+        Otherwise it gets the bin's centre, or the end of a bin that has only one.
 
         Args:
             cases: Whatever `read_table` takes, or one case as a mapping.

@@ -11,6 +11,7 @@ from ..core.evidence import (
     Given,
     Likelihood,
     Target,
+    advise_on_row,
     check_finding,
     describe_finding,
     evidence_items,
@@ -48,19 +49,23 @@ def split_findings(
     """Observed states and likelihoods, and apart from them the targets."""
     weights: dict[int, int | Floats] = {}
     targets = {}
-    for name, finding in evidence_items(given):
-        index = domain.index(name)
-        variable = domain.variables[index]
-        if type(finding) is str:
-            weights[index] = variable.index(finding)
-        elif isinstance(finding, Likelihood):
-            weights[index] = finding.vector(variable)
-        elif isinstance(finding, Target):
-            targets[index] = finding.vector(variable)
-        elif isinstance(checked := check_finding(variable, finding), Likelihood):
-            weights[index] = checked.vector(variable)
-        else:
-            weights[index] = variable.index(checked)
+    try:
+        for name, finding in evidence_items(given):
+            index = domain.index(name)
+            variable = domain.variables[index]
+            if type(finding) is str:
+                weights[index] = variable.index(finding)
+            elif isinstance(finding, Likelihood):
+                weights[index] = finding.vector(variable)
+            elif isinstance(finding, Target):
+                targets[index] = finding.vector(variable)
+            elif isinstance(checked := check_finding(variable, finding), Likelihood):
+                weights[index] = checked.vector(variable)
+            else:
+                weights[index] = variable.index(checked)
+    except PGMError as error:
+        advise_on_row(error, given)
+        raise
     return weights, targets
 
 

@@ -108,7 +108,7 @@ def test_filled_cells_keep_their_column_s_kind(tmp_path):
         {"Age": [50.0, 57.0, 44.0, None, 3.0], "Old": [1, 1, 1, 1, None], "Note": list("vwxyz")}
     )
     cases.to_csv(tmp_path / "cases.csv", index=False)
-    expected = cases.fillna({"Age": 50.0, "Old": 0})
+    expected = cases.fillna({"Age": 41.0, "Old": 0})  # The first whole age above the cut at 40.
     for source in (cases, tmp_path / "cases.csv", pl.from_pandas(cases)):
         pd.testing.assert_frame_equal(model.impute(source), expected, check_dtype=False)
     assert cases.isna().sum().sum() == 2
@@ -122,6 +122,72 @@ def test_filled_cells_keep_their_column_s_kind(tmp_path):
     assert filled.to_dict("list") == {"A": [1, 2, 2], "B": [True, False, False]}
     strain = gaussian().impute({"Load": [10], "Strain": [None]})["Strain"]
     assert strain.tolist() == pytest.approx([21])
+
+
+def test_a_typing_error_is_not_copied_into_other_rows():
+    rows = pd.DataFrame({"Age": np.arange(60.0), "Old": [0] * 40 + [1] * 20})
+    model = pw.fit("Age -> Old", pw.read_table(rows, bins={"Age": [20, 39]})).model
+
+    def filled(*others):
+        cases = pd.DataFrame({"Age": [None, *others], "Old": 1})
+        return model.impute(cases, unseen="gap")["Age"][0]
+
+    assert filled(650) == filled(650, 700, 45) == filled(45) == 40
+    assert filled(650.5) == filled(45.5) == filled() == pytest.approx(39)
+    assert filled(*range(40, 61)) == filled(*range(40, 60), 650) == 50
+    years = model.impute(pd.DataFrame({"Age": pd.array([None, 650]), "Old": 1}))["Age"]
+    assert (years.dtype, years.tolist()) == ("Int64", [40, 650])
+    with pytest.warns(UserWarning, match="6o"):
+        assert filled(*range(40, 61), "6o") == 50
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("states", [[True, False], ["True", "False"], ["yes", "no"]])
+def test_a_file_keeps_its_whole_numbers_and_truth_values(tmp_path, suffix, states):
+    model = pw.BayesNet("Stage -> Ill", {"Stage": [1, 2], "Ill": states}, {"Ill": np.eye(2)})
+    columns = {"Stage": [1, None, 2], "Ill": [True, True, None], "id": [7, None, 9]}
+    cases, path = pd.DataFrame(columns, dtype=object), tmp_path / f"cases.{suffix}"
+    (cases.to_csv if suffix == "csv" else cases.to_excel)(path, index=False)
+    expected = {"Stage": [1, 1, 2], "Ill": [True, True, False], "id": pd.array([7, None, 9])}
+    pd.testing.assert_frame_equal(model.impute(path), pd.DataFrame(expected))
+
+
+def test_a_fraction_can_fill_a_file_s_whole_numbers(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("Load,Strain\n10.25,\n10,20\n")
+    strain = gaussian().impute(path)["Strain"]
+    assert (strain.dtype, strain.tolist()) == (float, pytest.approx([21.5, 20]))
+
+
+def test_surprising_rows_say_which_case_they_are(tmp_path):
+    columns = {"Patient ID": ["007", "008", "009"], "Rain": "yes", "Wet": ["yes", "no", "yes"]}
+    cases = pd.DataFrame(columns, [5, 5, 6])
+    cases.to_csv(tmp_path / "cases.csv", index=False)
+    for source, names in [
+        (cases, {"row": 2, "index": 5}),
+        (cases.set_axis(list("abc")), {"index": "b"}),
+        (tmp_path / "cases.csv", {"line": 3}),
+        (columns, {"row": 2}),
+    ]:
+        shown = pw.surprising_rows(SPRINKLER, source, 1).to_pandas()
+        assert shown.iloc[0, :-2].to_dict() == names | {"Patient ID": "008"}
+
+
+@pytest.mark.parametrize("model", [SPRINKLER, gaussian()], ids=["states", "numbers"])
+def test_a_row_that_predict_takes_can_be_evidence(model):
+    clean = model.sample(1, seed=0).iloc[0]
+    blank = "Load" if "Load" in model else "Cloudy"
+    cells = {f"{name.lower()} ": f" {cell}".upper() for name, cell in clean.drop(blank).items()}
+    row = pd.Series({"Patient ID": "007", blank: " ", **cells})
+    for ask in (lambda given: model.query("Rain", given), model.log_evidence):
+        with pytest.raises(pw.PGMError, match=r"model.read_case\(row\)"):
+            ask(row)
+    given = model.read_case(row, without="Rain")
+    assert given == model.read_case(row.drop("rain ")) == clean.drop([blank, "Rain"]).to_dict()
+    assert model.query("Rain", given).values == pytest.approx(model.predict(row, "Rain").iloc[0])
+    with pytest.raises(pw.PGMError, match="Rename the column"):
+        model.read_case(row.rename({"rain ": "Rian"}))
+    with pytest.raises(pw.PGMError, match="one row"):
+        model.read_case(model.sample(2, seed=0))
 
 
 def test_an_impossible_row_is_named_or_left_as_a_gap():

@@ -245,3 +245,33 @@ def test_an_expert_counts_as_so_many_rows():
         pw.fit(expert, rows, expert)
     with pytest.raises(pw.PGMError, match="prior network has no variable 'C'"):
         pw.fit(expert.with_variable("C"), rows, expert, ess=5)
+
+
+def test_labels_of_folds_are_read_as_cells_are(tmp_path):
+    sites = ["B", "A ", "b", "A", "C"] * 8
+    cases = SPRINKLER.sample(40, seed=0).assign(Site=sites)
+    cases.to_csv(tmp_path / "cases.csv", index=False)
+    for source, folds in [(cases, sites), (cases, "Site"), (tmp_path / "cases.csv", "site")]:
+        for model in (SPRINKLER, "Rain -> Wet"):
+            result = pw.cross_validate(model, source, "Rain", folds)
+            assert result.folds.tolist() == [0, 1, 0, 1, 2] * 8
+            assert "5 spellings were read as 3 labels" in repr(result)
+    for folds, complaint in [
+        ([*sites[:-1], None], "Row 40 has a gap"),
+        (["A", "B", "NA", " "] * 10, "Row 3 has a gap.* the 20 such rows"),
+        ([None] * 40, "Row 1 has a gap"),
+        (["A", "A "] * 20, "two different"),
+        ("Sight", "no column 'Sight'"),
+    ]:
+        with pytest.raises(pw.PGMError, match=complaint):
+            pw.cross_validate(SPRINKLER, cases, "Rain", folds)
+
+
+def test_remarks_stand_in_plain_type_under_the_table():
+    cases = SPRINKLER.sample(200, seed=0).astype(object)
+    cases.loc[0, "Wet"] = "<NA>"
+    for result in (pw.validate(SPRINKLER, cases, "Rain"), pw.check_graph(SPRINKLER, cases)):
+        above, below = result._repr_html_().split("</table>")
+        assert "read as a gap" not in above
+        assert "&lt;NA&gt;" in below
+        assert repr(result).endswith(result.remarks[-1])

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.distribution import Distribution, Gaussian
+from ...core.errors import PGMError
 from ...core.variable import Variable, spelt_value
-from ...data.bins import with_labelled_bins
+from ...data.bins import bins_of, with_labelled_bins
 from ...data.cells import RawColumn, numbers_of
 from ...data.dataset import Dataset
 from ...data.sources import as_pandas, is_file
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 MOST_COMBINATIONS = 2**12
 """Beside numeric nodes, states are chosen together in groups of up to so many combinations."""
+LEAST_FOR_MEDIAN = 20
+"""With fewer numbers in a bin, a few typing errors could be their median."""
 
 
 def completed(model: Model, names: Sequence[str], data: Dataset) -> tuple[Floats, Bools]:
@@ -98,28 +101,55 @@ def filled_frame(
             )
             values = spellings[values.astype(np.intp)]
         frame.isetitem(places[column], _with_values(frame.iloc[:, places[column]], rows, values))
+    if _is_read(source):
+        for at in range(frame.shape[1]):
+            frame.isetitem(at, _plainly_typed(frame.iloc[:, at]))
     return frame
+
+
+def _is_read(source: CaseTable) -> bool:
+    """Whether the table has no frame of its own, whose types could be kept."""
+    return isinstance(source, Dataset) or is_file(source)
+
+
+def _plainly_typed(column: pd.Series) -> pd.Series:
+    """The column in NumPy's own type, unless it needs pandas' type to hold a gap."""
+    plain = getattr(column.dtype, "numpy_dtype", None)
+    return column if plain is None or column.hasnans else column.astype(plain)
 
 
 def frame_of(source: CaseTable, data: Dataset) -> pd.DataFrame:
     """Any table as a pandas frame. `data` is that table as it was read."""
     import pandas as pd
 
-    if not (isinstance(source, Dataset) or is_file(source)):
+    if not _is_read(source):
         return as_pandas(source)
     if not data.raw:
         return data.to_pandas()
     return pd.DataFrame({raw.name: _cells_of(raw) for raw in data.raw})
 
 
+def _holds_truth_values(raw: RawColumn) -> bool:
+    if raw.is_text or len(raw.words) < len(raw.values):
+        return False
+    words = {word.casefold() for at, word in raw.words.items() if not raw.missing[at]}
+    return bool(words) and words <= {"true", "false"}
+
+
 def _cells_of(raw: RawColumn) -> pd.Series:
-    """A file's column: numbers if it has nothing else, and otherwise text."""
+    """A file's column: truth values or numbers if it has nothing else, and otherwise text."""
     import pandas as pd
 
-    if not raw.is_text and not any(raw.present[at] for at in raw.words):
+    if _holds_truth_values(raw):
+        truths = np.array([*(word.casefold() == "true" for word in raw.words.values()), None])
+        truths[:-1][raw.missing] = None
+        return _plainly_typed(pd.Series(truths[raw.codes], dtype="boolean"))
+    is_present = raw.present
+    if not raw.is_text and is_present.any() and not is_present[list(raw.words)].any():
         numbers = pd.Series(np.append(numbers_of(raw), np.nan)[raw.codes])
-        is_whole = (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all()
-        return numbers.astype(np.int64) if is_whole else numbers
+        known = numbers.dropna()
+        is_whole = (known % 1 == 0).all() and (known.abs() < 2**53).all()
+        return _plainly_typed(numbers.astype("Int64")) if is_whole else numbers
     texts = np.array([*raw.texts(), None], object)
     texts[:-1][raw.missing] = None
     return pd.Series(texts[raw.codes])
@@ -130,14 +160,27 @@ def _spellings(variable: Variable, raw: RawColumn, codes: Ints, column: pd.Serie
     import pandas as pd
 
     variable, is_seen = with_labelled_bins(variable), codes >= 0
-    has_words = any(raw.present[at] for at in raw.words)
+    has_labels = np.isin(raw.codes[is_seen], list(raw.words)).any()
     spellings = np.array(variable.given_states, object)
-    if variable.cuts is not None and not has_words:
+    if variable.cuts is not None and not has_labels:
         numbers = np.append(numbers_of(raw), np.nan)[raw.codes]
-        spellings[:] = [_in_bin(variable, at, numbers[codes == at]) for at in range(len(variable))]
+        typical = np.array(
+            [_in_bin(variable, at, numbers[codes == at]) for at in range(len(variable))]
+        )
+        if is_seen.any() and not (numbers[is_seen] % 1).any():
+            # A column of whole numbers gets another, wherever the bin has one.
+            for whole in (np.floor(typical), np.ceil(typical)):
+                typical = np.where(
+                    bins_of(variable, whole) == np.arange(len(variable)), whole, typical
+                )
+        spellings[:] = typical
         return spellings
     if is_seen.any() and column.dtype.kind in "iuf":
         spellings[:] = variable.levels or [spelt_value(state) for state in variable.states]
+    if _holds_truth_values(raw):
+        for truth in (True, False):
+            with suppress(PGMError):
+                spellings[variable.index(truth)] = truth
     states = np.unique(codes[is_seen])
     # Numbers among the labels of bins are not the bins' names.
     if variable.cuts is None:
@@ -147,8 +190,8 @@ def _spellings(variable: Variable, raw: RawColumn, codes: Ints, column: pd.Serie
 
 
 def _in_bin(variable: Variable, state: int, seen: Floats) -> float:
-    """The middle one of the numbers seen in a bin, or else its centre, or else its one end."""
-    if len(seen):
+    """The middle one of many numbers seen in a bin, or else its centre, or else its one end."""
+    if len(seen) >= LEAST_FOR_MEDIAN:
         return float(np.quantile(seen, 0.5, method="lower"))
     edges = [variable.ends[0], *(variable.cuts or ()), variable.ends[1]]
     low, high = edges[state : state + 2]
@@ -178,4 +221,7 @@ def _with_values(column: pd.Series, rows: Ints, values: np.ndarray) -> pd.Series
         with suppress(TypeError, ValueError):
             if ((typed := plain.astype(column.dtype)).to_numpy(object)[rows] == values).all():
                 return typed
-    return plain.infer_objects()
+    # With pd.NA among them, fractions in a column of whole numbers would stay objects.
+    return (
+        plain.where(plain.notna(), np.nan) if column.dtype.kind in "iu" else plain
+    ).infer_objects()

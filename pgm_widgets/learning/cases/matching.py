@@ -14,7 +14,7 @@ from ...core.errors import ImpossibleEvidence, PGMError, UnknownName, unknown_na
 from ...core.labelled import row_by_label
 from ...core.messages import say, tr, tr_n
 from ...data.cells import RawColumn
-from ...data.columns import UnknownValue, why_left_out
+from ...data.columns import UnknownValue, is_identifier_name, why_left_out
 from ...data.dataset import Dataset, match_names
 from ...data.reading import Weights, uncoded_dataset
 from ...models.cases import CaseTable, Remedy
@@ -204,6 +204,10 @@ def unobserved(
     def alike(column: str) -> list[str]:
         return get_close_matches(column, doubted, 1, 0.75)
 
+    # One row cannot show that a column is an identifier, so there the name decides.
+    spare = [
+        c for c in spare if len(c.codes) > 1 or not is_identifier_name(c.name) or alike(c.name)
+    ]
     # A column of measurements or of rare labels may look like an identifier, but for its name.
     if usable := [c.name for c in spare if not why_left_out(c) or alike(c.name)]:
         likeliest = [name for column in usable[:MOST_COMPARED] for name in alike(column)]

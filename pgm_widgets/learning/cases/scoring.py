@@ -17,12 +17,13 @@ from ...core.errors import PGMError
 from ...core.messages import say
 from ...core.variable import Variable
 from ...data.dataset import Dataset, match_names
+from ...data.reading import uncoded_dataset
 from ...models.cases import CaseTable, Remedy
 from ...models.model import Model
-from .answers import log_likelihoods, predictions
+from .answers import Row, given_in, log_likelihoods, predictions
 from .filling import completed, filled_frame
 from .jobs import in_parts
-from .matching import Cases, as_table, check_answers_cases, check_remedy, read_cases
+from .matching import Cases, as_table, check_answers_cases, check_remedy, matched, read_cases
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,6 +58,19 @@ def predict(
     frame = pd.concat(frames, axis=1) if is_several else frames[names[0]]
     frame.attrs["error"] = error
     return frame
+
+
+def read_case(model: Model, case: CaseTable, without: Names, *, unseen: Remedy) -> Row:
+    source = uncoded_dataset(as_table(case, model))
+    if len(source) != 1:
+        raise PGMError(
+            say(
+                "several_cases",
+                "read_case takes one row, such as frame.iloc[0], but this table has {rows:,}.",
+                rows=len(source),
+            )
+        )
+    return given_in(matched(model, source, model.names(without), unseen), 0)
 
 
 def _headings(variable: Variable) -> pd.Index:

@@ -111,6 +111,9 @@ class GraphCheck(Tabular):
     @property
     def summary(self) -> list[str]:
         """The verdict in a sentence, followed by what limits it."""
+        return [*self._outcome(), *self.remarks]
+
+    def _outcome(self) -> list[str]:
         lines = [self._headline()]
         if self.undecided:
             lines.append(
@@ -123,10 +126,13 @@ class GraphCheck(Tabular):
             )
         if self.untested:
             lines.append(tr("Not tested: {tests}.", tests=listed(map(repr, self.untested), 3)))
-        return [*lines, *self.remarks]
+        return lines
 
     def _caption(self) -> str:
-        return "\n".join(self.summary)
+        return "\n".join(self._outcome())
+
+    def _footnotes(self) -> Sequence[str]:
+        return self.remarks
 
     def _columns(self) -> Sequence[str]:
         names = [tr_later("first"), tr_later("second"), tr_later("given"), tr_later("rows")]

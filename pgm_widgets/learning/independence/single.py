@@ -79,7 +79,10 @@ class IndependenceTest(Tabular):
             head = tr("These rows cannot tell whether {statement}.", **fields)
         else:
             head = tr("There are too few rows to tell whether {statement}.", **fields)
-        return "\n".join([head, *self.remarks])
+        return head
+
+    def _footnotes(self) -> Sequence[str]:
+        return self.remarks
 
     def _columns(self) -> Sequence[str]:
         return [self.method, tr_later("degrees of freedom"), tr_later("p-value"), tr_later("rows")]

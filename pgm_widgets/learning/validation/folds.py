@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,13 +14,14 @@ from ...core.arrays import Floats, Ints
 from ...core.checks import as_generator, as_integer
 from ...core.errors import PGMError
 from ...core.graphs.text import Structure
-from ...core.messages import say, tr
+from ...core.messages import say, tr, tr_n
 from ...core.variable import Variable, as_label
-from ...data.columns import Bins
-from ...data.dataset import Dataset
+from ...data.cells import GAP, RawColumn
+from ...data.columns import Bins, own_column
+from ...data.dataset import Dataset, row_place
 from ...data.numeric import Numeric
-from ...data.reading import Weights
-from ...data.sources import TableSource
+from ...data.reading import Weights, find_column
+from ...data.sources import TableSource, raw_column
 from ...models.cases import Remedy
 from ...models.model import Model
 from ..cases.jobs import each_of
@@ -38,7 +40,7 @@ def cross_validate(
     model: Model | Learned | Structure | Learner,
     cases: TableSource,
     target: Label,
-    folds: int | Iterable[Hashable] = 10,
+    folds: int | str | Iterable[Hashable] = 10,
     *,
     bins: Bins | Mapping[str, Bins] | None = None,
     numeric: Numeric = "bins",
@@ -60,7 +62,8 @@ def cross_validate(
         cases: Whatever `read_table` takes. Rows that lack the target help to fit, unscored.
         target: The variable to predict.
         folds: How many folds to draw, each with about the same share of each state. Or a label
-            for each row, such as its hospital: rows with one label are held out together.
+            for each row, such as its hospital, or the name of a column of labels: rows with one
+            label are held out together. Case and stray spaces do not matter.
         bins: How numbers are cut, as in `read_table`. Cuts that were not listed are found in each
             fold. The target's must be listed.
         numeric: What becomes of columns of measurements, as in `fit`.
@@ -93,7 +96,12 @@ def cross_validate(
     truth = truth_of(data, variable)
     if np.isnan(truth).all():
         raise nothing_to_score(variable.name)
-    rows, fold_of, row_weights = _dealt(folds, truth, variable, data.row_weights, index, seed)
+    merged: list[str] = []
+    if isinstance(folds, Iterable):
+        rows, row_weights = np.arange(len(data)), data.row_weights
+        fold_of, merged = _grouped(_labels(folds, data, index), data)
+    else:
+        rows, fold_of, row_weights = _dealt(folds, truth, variable, data.row_weights, seed)
     if len(np.unique(fold_of[~np.isnan(truth[rows]) & (row_weights > 0)])) < 2:
         raise PGMError(
             say(
@@ -118,38 +126,73 @@ def cross_validate(
             every_row = recipe.held_out(np.arange(len(data)), splits[number].training)
             evidence = _evidence(fold.model, every_row, variable.name, "gap")
             Cases(fold.model, evidence, index, data).check_possible(is_impossible, impossible)
-    remarks = dict.fromkeys([*recipe.remarks, *(line for fold in found for line in fold.remarks)])
+    remarks = dict.fromkeys(
+        [*merged, *recipe.remarks, *(line for fold in found for line in fold.remarks)]
+    )
     models = [fold.model for fold in found]
     arrays = truth[rows], predictions, prior, row_weights
     return verdict(variable, index[rows], *arrays, list(remarks), fold_of, models, rows)
 
 
-def _dealt(
-    folds: int | Iterable[Hashable],
-    truth: Floats,
-    target: Variable,
-    weights: Floats,
-    index: pd.Index,
-    seed: Seed,
-) -> tuple[Ints, Ints, Floats]:
-    """Each share of a row, with its fold and its weight. A row of weight one has one share."""
+def _labels(folds: Iterable[Hashable], data: Dataset, index: pd.Index) -> RawColumn:
+    """The column that `folds` names, or its own labels in the rows' order."""
     import pandas as pd
 
-    rows = np.arange(len(truth))
-    if isinstance(folds, Iterable) and not isinstance(folds, str):
-        if isinstance(folds, pd.Series) and not folds.index.equals(index):
-            folds = folds.reindex(index) if folds.index.is_unique else []
-        fold_of, labels = pd.Series(list(folds), dtype=object).factorize()
-        if len(fold_of) != len(rows) or len(labels) < 2 or (fold_of < 0).any():
-            raise PGMError(
-                say(
-                    "bad_folds",
-                    "folds= needs a label for each of the {rows:,} rows, and at least two "
-                    "different labels.",
-                    rows=len(rows),
-                )
+    if isinstance(folds, str):
+        return replace(find_column(data.sources(), folds), declared=False)
+    if isinstance(folds, pd.Series) and not folds.index.equals(index):
+        folds = folds.reindex(index) if folds.index.is_unique else []
+    if len(labels := list(folds)) != len(data):
+        raise PGMError(
+            say(
+                "bad_folds",
+                "folds= needs a label for each of the {rows:,} rows. A Series needs their index.",
+                rows=len(data),
             )
-        return rows, fold_of, weights
+        )
+    return raw_column("folds", pd.Series(labels, dtype=object))
+
+
+def _grouped(labels: RawColumn, data: Dataset) -> tuple[Ints, list[str]]:
+    """Each row's fold, numbered as the labels first appear, and a remark if any were merged."""
+    import pandas as pd
+
+    codes = own_column(labels, 0, None).codes if labels.present.any() else np.full(len(data), GAP)
+    if len(gaps := np.flatnonzero(codes < 0)):
+        complaint = say(
+            "bad_folds",
+            "{place} has a gap for its label in folds=, so it belongs to no fold.",
+            place=row_place(data, int(gaps[0])),
+        )
+        advice = tr_n(
+            "Give this {count:,} row a label, or leave it out.",
+            "Give the {count:,} such rows a label, or leave them out.",
+            len(gaps),
+        )
+        raise PGMError(complaint.then(advice))
+    fold_of, groups = pd.factorize(codes)
+    if len(groups) < 2:
+        raise PGMError(say("bad_folds", "folds= needs at least two different labels."))
+    values, first = np.unique(labels.codes, return_index=True)
+    if len(values) == len(groups):
+        return fold_of, []
+    example = values[fold_of[first] == np.bincount(fold_of[first]).argmax()]
+    remark = say(
+        "folds_merged",
+        "In folds=, {spellings:,} spellings were read as {labels:,} labels. For example, "
+        "{example!r:and} are one.",
+        spellings=len(values),
+        labels=len(groups),
+        example=[*map(labels.text, example[:2])],
+    )
+    return fold_of, [remark]
+
+
+def _dealt(
+    folds: int, truth: Floats, target: Variable, weights: Floats, seed: Seed
+) -> tuple[Ints, Ints, Floats]:
+    """Each share of a row, with its fold and its weight. A row of weight one has one share."""
+    rows = np.arange(len(truth))
     count, is_counted = as_integer(folds, "folds", 2), not (weights % 1).any()
     cases = weights.astype(np.int64) if is_counted else (weights > 0).astype(np.int64)
     if count > (known := int(cases[~np.isnan(truth)].sum())):

@@ -78,10 +78,18 @@ class Verdict(Tabular):
                 target=name,
                 folds=len(self.models),
             )
-        return "\n".join([head, *self.remarks])
+        return head
+
+    def _footnotes(self) -> Sequence[str]:
+        return self.remarks
 
     def _columns(self) -> Sequence[str]:
-        return [tr_later("measure"), tr_later("model"), tr_later("prior alone"), tr_later("better")]
+        return [
+            tr_later("measure"),
+            tr_later("model"),
+            tr_later("prior alone"),
+            tr_later("how to read it"),
+        ]
 
 
 def _compared(
@@ -89,7 +97,11 @@ def _compared(
 ) -> Iterable[Sequence[object]]:
     for name, *values, is_higher in zip(names, own, baseline, higher, strict=True):
         known = [None if value != value else value for value in values]
-        yield name, *known, tr_later("higher") if is_higher else tr_later("lower")
+        yield (
+            name,
+            *known,
+            tr_later("higher is better") if is_higher else tr_later("lower is better"),
+        )
 
 
 class Validation(Verdict):
