@@ -184,6 +184,7 @@ def test_a_row_that_predict_takes_can_be_evidence(model):
     given = model.read_case(row, without="Rain")
     assert given == model.read_case(row.drop("rain ")) == clean.drop([blank, "Rain"]).to_dict()
     assert model.query("Rain", given).values == pytest.approx(model.predict(row, "Rain").iloc[0])
+    assert model.read_case(row.rename(str.upper), without="Rain") == given
     with pytest.raises(pw.PGMError, match="Rename the column"):
         model.read_case(row.rename({"rain ": "Rian"}))
     with pytest.raises(pw.PGMError, match="one row"):

@@ -14,6 +14,7 @@ import numpy as np
 from ...core.aliases import Names
 from ...core.arrays import Floats
 from ...core.errors import PGMError
+from ...core.labelled import row_by_label
 from ...core.messages import say
 from ...core.variable import Variable
 from ...data.dataset import Dataset, match_names
@@ -61,7 +62,7 @@ def predict(
 
 
 def read_case(model: Model, case: CaseTable, without: Names, *, unseen: Remedy) -> Row:
-    source = uncoded_dataset(as_table(case, model))
+    source = uncoded_dataset(as_table(row_by_label(case), model))
     if len(source) != 1:
         raise PGMError(
             say(
