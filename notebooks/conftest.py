@@ -23,5 +23,6 @@ def pytest_runtestloop():
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("PGM_WIDGETS_DATA", folder)
         patch.setenv("PYTHONPATH", str(Path(__file__).resolve().parents[1]), prepend=os.pathsep)
+        patch.setenv("PGM_WIDGETS_EMBED", "0")  # The saved chapters hold only pictures.
         patch.delenv("VSCODE_PID", raising=False)
         return (yield)

@@ -6,6 +6,7 @@ import { build } from "esbuild";
 const outdir = "pgm_widgets/static";
 const noTransitions = "./js/editor/canvas/no_transitions.ts";
 const withoutPreact = ["js/entries/loader.ts", "js/entries/page_worker.ts"];
+const embedded = "js/entries/embedded_page.ts";
 const editor = "js/entries/editor.tsx";
 const onDemand = "js/editor/panels/on_demand.ts";
 const entries = readdirSync("js/entries").map((name) => `js/entries/${name}`);
@@ -41,10 +42,12 @@ const options = {
 };
 // Every widget's saved state holds the loader, and a worker draws nothing.
 await build({ ...options, entryPoints: withoutPreact });
+// A notebook's output holds this one as a plain script.
+await build({ ...options, entryPoints: [embedded], format: "iife" });
 const withPreact = { ...options, inject: ["./js/shared/jsx.ts"], metafile: true };
 const others = await build({
   ...withPreact,
-  entryPoints: entries.filter((entry) => !withoutPreact.includes(entry) && entry !== editor),
+  entryPoints: entries.filter((entry) => ![...withoutPreact, embedded, editor].includes(entry)),
 });
 
 const split = await buildEditor();

@@ -44,7 +44,7 @@ def tidy(output):
 def refresh(path):
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"PGM_WIDGETS_DATA": folder, "PYTHONPATH": str(ROOT)}
+        settings = {"PGM_WIDGETS_DATA": folder, "PGM_WIDGETS_EMBED": "0", "PYTHONPATH": str(ROOT)}
         environment = {k: v for k, v in os.environ.items() if k != "VSCODE_PID"} | settings
         client = Client(notebook, kernel_name="python3", coalesce_streams=True)
         client.execute(cwd=folder, env=environment)

@@ -65,8 +65,11 @@ export default {
     const { model, el } = context;
     const shared = share(model);
     await awaitCode(model, shared);
-    if (!shared.code || (hasNoKernel(model) && document.querySelector(previewSelector(model)))) {
+    // Sphinx moves a picture to a file, which hides its token, so any caption is a sign of one.
+    const standIn = `${previewSelector(model)}, .pgmw-caption`;
+    if (!shared.code || (hasNoKernel(model) && document.querySelector(standIn))) {
       el.innerHTML = '<small role="status" data-kernel="dead"></small>';
+      el.children[0].className = model.get("_preview_token") as string;
       el.children[0].textContent = t("No kernel: run the cell again", shared.code);
       return;
     }

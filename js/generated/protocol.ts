@@ -1134,7 +1134,7 @@ export interface RecoveryChannels {
 
 export interface Refreshed {
   seconds: number;
-  preview: PreviewOutput | null;
+  outputs: PreviewOutput[];
 }
 
 /** Why one node has no answer, though others have. */

@@ -4,7 +4,7 @@
  */
 
 import type { ReadonlySignal } from "@preact/signals";
-import type { Refreshed } from "../generated/protocol";
+import type { PreviewOutput, Refreshed } from "../generated/protocol";
 import type { Notebook, WidgetModel } from "./host";
 
 /** All the widgets of a notebook share one repeated save, whichever bundle they come from. */
@@ -48,21 +48,24 @@ export class SavedPreview {
     const done = await this.draw().catch(() => null);
     this.#changesDrawn = changes;
     this.#drawingMs = 1000 * (done?.seconds ?? 0);
-    const preview = done?.preview;
-    if (!preview) return;
+    for (const output of done?.outputs ?? []) this.#write(output);
+  };
+
+  #write(output: PreviewOutput): void {
     const token = String(this.model.get("_preview_token"));
-    const [[kind, content]] = Object.entries(preview.data);
+    const [[kind, content]] = Object.entries(output.data);
+    const isCaption = content.includes(CAPTION);
     for (const { outputs } of this.#notebook?.model?.cells ?? []) {
       for (let at = 0; outputs && at < outputs.length; at++) {
         const held = outputs.get(at).toJSON().data?.[kind];
-        const isPreview =
-          typeof held === "string" && held.includes(token) && !held.includes(CAPTION);
-        if (isPreview && held.trim() !== content) {
-          outputs.set(at, { output_type: "display_data", ...preview });
+        const isEarlier =
+          typeof held === "string" && held.includes(token) && held.includes(CAPTION) === isCaption;
+        if (isEarlier && held.trim() !== content) {
+          outputs.set(at, { output_type: "display_data", ...output });
         }
       }
     }
-  };
+  }
 
   /** A save cannot wait for the kernel, so it is repeated once the preview has been refreshed. */
   #followSave = async (_: unknown, state: string): Promise<void> => {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from ..core.aliases import Names
@@ -57,5 +58,11 @@ class EvidencePanel(WorkspaceView):
     ) -> None:
         workspace = open_workspace(model, {} if evidence is None else {"evidence": evidence})
         names = None if show is None else workspace.document.model.names(show)
+        self._show = names or ()
         options = EvidenceOptions(show=names, isShared=isinstance(model, WorkspaceView))
         super().__init__(workspace, **opening_traits(EvidenceChannels(options=options)), **traits)
+
+    def _listed_nodes(self) -> Sequence[str]:
+        """A page has no menu of other nodes, so those that `show` names come first, then all."""
+        names = self.workspace.document.model.variables
+        return [*dict.fromkeys(name for name in (*self._show, *names) if name in names)]

@@ -162,7 +162,7 @@ def test_a_saved_notebook_shows_the_latest_picture_without_a_kernel(lab):
     lab.reset()
     lab.open(lab.path.name)
     expect(picture).to_be_visible()
-    expect(lab.page.get_by_text("Run the cell to use the widget")).to_be_visible()
+    expect(lab.page.get_by_text("Run the cell in Jupyter to use the widget")).to_be_visible()
     error = lab.page.get_by_text("model not found")
     expect(error).to_have_count(1)
     expect(error).to_be_hidden()

@@ -4,6 +4,8 @@ It is a second output, refreshed through its display id: JupyterLab ignores a pi
 dead widget's own output, and updating that output would destroy the live view. The live view
 hides the picture with a style rule that finds it by a token. In a PNG the token is a private
 chunk, aligned so that it appears as it is in the base64 text of the image's address.
+
+A caption follows the picture. It may hold a live page for exports: see embedded_page.py.
 """
 
 import base64
@@ -12,6 +14,7 @@ import secrets
 import struct
 import weakref
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from html import escape
@@ -23,6 +26,7 @@ from ipywidgets import Box
 
 from ...core.messages import tr
 from ...workspace.storage.host import cell_request
+from .embedded_page import are_pages_embedded, code_output
 from .pacing import PACER
 
 PreviewContent: TypeAlias = tuple[bytes, int] | str
@@ -30,15 +34,21 @@ PreviewContent: TypeAlias = tuple[bytes, int] | str
 
 _PNG_HEADER_BYTES = 33
 # The style hides JupyterLab's "model not found", which is a widget output with nothing but text,
-# and in a dark theme inverts the pictures whose mark allows it.
+# and the row of the pages' code. In a dark theme it inverts the pictures whose mark allows it.
 _CAPTION = (  # verbatim
-    '<small class="pgmw-caption {token}"><style>.jp-OutputArea:has(.pgmw-caption) '
+    '<small class="pgmw-caption {token}"{page}><style>'
+    ".jp-OutputArea-child:has(.pgmw-page-code), .jp-OutputArea:has(.pgmw-caption) "
     ".jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{ display: none }} "
     '[data-jp-theme-light="false"] img[src*="{mark}"] {{ filter: invert(0.88) hue-rotate(180deg) }}'
     "</style>{text}</small>"
 )
 _THEMED_MARK = base64.b64encode(b"\x0dpgMw\1").decode() + "pgmw"  # From the chunk's length on.
-_captioned_run = ""
+# JupyterLab draws only the first 50 outputs of a cell, so not every widget can have a caption.
+_MOST_CAPTIONS = 8
+_captions: Counter[str] = Counter()
+"""How many captions the latest run of a cell has shown, by the id of its request."""
+_code_cell: str | None = None
+"""The id of the cell whose output holds the pages' code. It is empty if the host names none."""
 _shown: "weakref.WeakSet[Preview]" = weakref.WeakSet()
 _boxed: dict[int, "Preview"] = {}
 """The previews inside the boxes that the running cell has displayed, one for each piece of work."""
@@ -52,13 +62,20 @@ class PreviewOutput(TypedDict):
 
 
 class Preview:
-    def __init__(self, draw: Callable[[], PreviewContent], follows_theme: bool) -> None:
+    def __init__(
+        self,
+        draw: Callable[[], PreviewContent],
+        follows_theme: bool,
+        embed: Callable[[], str] | None = None,
+    ) -> None:
+        """`embed` gives the caption's attributes, for a widget that may have a live page."""
         self.token = f"pgmw{secrets.token_hex(6)}"
         self._draw = draw
         self._follows_theme = follows_theme
+        self._embed = embed if are_pages_embedded() else None
         self._outdated = False
-        self.latest: PreviewOutput | None = None
-        """The last refresh, for a reloaded page that no longer knows the display id."""
+        self.latest: dict[str, PreviewOutput] = {}
+        """The outputs that are refreshed, by display id, which a reloaded page no longer knows."""
 
     def display_beside(self, widget_bundle: Any) -> None:
         data, metadata = widget_bundle
@@ -71,22 +88,49 @@ class Preview:
         self.display()
 
     def display(self) -> None:
-        picture, about = self._bundle()
-        display(picture, metadata=about, raw=True, display_id=self.token)
+        self._show_picture(display)
         _shown.add(self)
-        _caption_once(self.token)
+        if not _takes_caption():
+            self._refresh_page()  # The picture that an earlier cell shows has changed too.
+        elif self._embed:
+            self._show_page(display)
+            _display_code_once()
+        else:
+            display(self._caption(), raw=True)
 
     def outdate(self) -> None:
         self._outdated = True
 
     def refresh(self) -> None:
         if self._outdated and self in _shown:
-            picture, about = self._bundle()
-            self.latest = {"data": picture, "metadata": about}
-            update_display(picture, metadata=about, raw=True, display_id=self.token)
+            self._show_picture(update_display)
+            self._refresh_page()
 
     def close(self) -> None:
         _shown.discard(self)
+
+    @property
+    def _page_id(self) -> str:
+        return f"{self.token}-page"
+
+    def _show_picture(self, show: Callable[..., object]) -> None:
+        picture, about = self._bundle()
+        self.latest[self.token] = {"data": picture, "metadata": about}
+        show(picture, metadata=about, raw=True, display_id=self.token)
+
+    def _show_page(self, show: Callable[..., object]) -> None:
+        caption = self._caption(self._embed() if self._embed else "")
+        self.latest[self._page_id] = {"data": caption, "metadata": {}}
+        show(caption, raw=True, display_id=self._page_id)
+
+    def _refresh_page(self) -> None:
+        if self._page_id in self.latest:
+            self._show_page(update_display)
+
+    def _caption(self, page: str = "") -> dict[str, str]:
+        text = escape(tr("This is a saved picture. Run the cell in Jupyter to use the widget."))
+        html = _CAPTION.format(token=self.token, page=page, mark=_THEMED_MARK, text=text)
+        return {"text/html": html}
 
     def _bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
         self._outdated = False
@@ -111,16 +155,38 @@ def follow_cells() -> None:
         shell.display_formatter.formatters["image/png"].for_type(Box, _note_previews)
 
 
-def _caption_once(token: str) -> None:
-    """One caption a cell, since JupyterLab draws only its first 50 outputs."""
-    global _captioned_run
+def _takes_caption() -> bool:
+    """Whether the running cell has room for a caption. If so, one more is counted."""
     request = cell_request()
-    # Only a notebook open in a browser names its cells, and only there is the error shown.
-    if "cellId" in request.get("metadata", {}) and request["header"]["msg_id"] != _captioned_run:
-        _captioned_run = request["header"]["msg_id"]
-        text = escape(tr("This is a saved picture. Run the cell to use the widget."))
-        caption = _CAPTION.format(token=token, mark=_THEMED_MARK, text=text)
-        display({"text/html": caption}, raw=True)
+    # Only a notebook open in a browser names its cells, and there a caption hides the error.
+    if not request or not (are_pages_embedded() or _cell_id()):
+        return False
+    run = request["header"]["msg_id"]
+    if run not in _captions:
+        _captions.clear()
+    if _captions[run] >= _MOST_CAPTIONS:
+        return False
+    _captions[run] += 1
+    return True
+
+
+def _cell_id() -> str:
+    return str((cell_request().get("metadata") or {}).get("cellId", ""))
+
+
+def _display_code_once() -> None:
+    global _code_cell
+    if _code_cell is None:
+        _code_cell = _cell_id()
+        display({"text/html": code_output()}, raw=True)
+
+
+def _forget_lost_code() -> None:
+    """A cell loses its outputs when it is run again or deleted."""
+    global _code_cell
+    deleted = (cell_request().get("metadata") or {}).get("deletedCells") or ()
+    if _code_cell and _code_cell in (_cell_id(), *deleted):
+        _code_cell = None
 
 
 def _note_previews(widget: object) -> None:
@@ -133,6 +199,7 @@ def _note_previews(widget: object) -> None:
 def _before_cell(_: object) -> None:
     """A page cannot have its preview refreshed while a cell runs, which may be for long."""
     _boxed.clear()
+    _forget_lost_code()
     _refresh_all()
 
 

@@ -10,7 +10,7 @@ The shapes of both are declared as workspace/protocol.py describes.
 import threading
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypedDict
 
 import anywidget
@@ -83,6 +83,9 @@ class View(anywidget.AnyWidget):
     preview_follows_theme: ClassVar[bool] = False
     """Whether a dark theme inverts the preview's PNG, as it must not where the shades are data."""
 
+    _embed_page: Callable[[], str] | None = None
+    """A method, in a widget that an exported notebook shows as a live page."""
+
     _code = _channel()
     _code_digest = _channel()
     _serial = _channel()  # Counts updates, so that a page can tell when it has missed one.
@@ -105,7 +108,7 @@ class View(anywidget.AnyWidget):
         self._sending = threading.Lock()
         self._unsent: set[str] = set()
         self._published: set[str] = set()
-        self._preview = Preview(self.draw_preview, self.preview_follows_theme)
+        self._preview = Preview(self.draw_preview, self.preview_follows_theme, self._embed_page)
         # nbconvert saves the state that a widget opens with, so only the first opens with the code.
         super().__init__(
             _code=None if code.digest in _sent_digests else code.parts,
@@ -232,11 +235,11 @@ def panel_code(view: View) -> tuple[str, ...]:
 
 class Refreshed(TypedDict):
     seconds: float
-    preview: PreviewOutput | None
+    outputs: list[PreviewOutput]
 
 
 @UPKEEP
 def refresh_preview(view: View) -> Refreshed:
     start = time.perf_counter()
     view._preview.refresh()
-    return {"seconds": time.perf_counter() - start, "preview": view._preview.latest}
+    return {"seconds": time.perf_counter() - start, "outputs": [*view._preview.latest.values()]}

@@ -1,7 +1,7 @@
 """A widget that shows a workspace, with the document's parts as traits to read, assign and link."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn, Protocol, TypeAlias
 
@@ -18,6 +18,7 @@ from ...workspace.commands import handle
 from ...workspace.edits.time import set_smoothed, set_steps, set_unrolled
 from ...workspace.repair import with_assigned_model, with_scenarios
 from ...workspace.workspace import Workspace
+from .embedded_page import page_attributes
 from .preview import PreviewContent
 from .requests import Reply, Request
 from .settings import Committed, result
@@ -177,6 +178,13 @@ class WorkspaceView(View):
         if "image/png" not in data:
             return str(data["image/svg+xml"])
         return base64.b64decode(data["image/png"]), metadata["image/png"]["width"]
+
+    def _embed_page(self) -> str:
+        return page_attributes(self.workspace.document, self._listed_nodes())
+
+    def _listed_nodes(self) -> Sequence[str] | None:
+        """The nodes that an exported notebook lists, or None for the graph."""
+        return None
 
     def close(self) -> None:
         if hasattr(self, "workspace") and self in self.workspace.viewers:
