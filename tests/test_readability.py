@@ -24,7 +24,8 @@ def test_no_folder_but_the_course_has_more_than_twenty_modules():
 # What a definition or a widget does for the editor is no call for users.
 PLUMBING = {
     Definition: set(vars(Definition)) | {"bound"},
-    View: {"answer", "publish", "notify_change", "mirror", "set_state", "preview"},
+    View: {"answer", "publish", "notify_change", "mirror", "set_state", "preview"}
+    | {"get_state", "send"},
 }
 
 

@@ -1,5 +1,6 @@
 """A progress bar that appears only once work has proved to be long."""
 
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, Self
@@ -18,6 +19,8 @@ def progress_bar(description: str, total: int | None = None) -> Any:
         return other(total)
     from tqdm import tqdm
 
+    if sys.platform == "emscripten":  # Or it warns that it cannot start its monitor's thread.
+        tqdm.monitor_interval = 0
     return tqdm(desc=shown(description), total=total, delay=QUIET_SECONDS, leave=False)
 
 

@@ -26,6 +26,7 @@ from ...workspace.storage.storage import SaveWarning
 from .pacing import PACER
 from .page_code import page_code
 from .preview import Preview, PreviewContent, PreviewOutput, follow_cells
+from .pyodide import for_page, from_page
 from .requests import Reply, ReplyMessage, Request, RequestLog, read_request
 
 _sent_digests: set[str] = set()
@@ -165,7 +166,7 @@ class View(anywidget.AnyWidget):
         return self.operations.run(operation, self, arguments)
 
     def _receive(self, _: object, message: Any, buffers: list[Any] | None) -> None:
-        fields = message if isinstance(message, dict) else {}
+        fields = from_page(message) if isinstance(message, dict) else {}
         address = {key: fields[key] for key in ("client", "id", "probe") if key in fields}
         if "wantsCode" in fields:
             self.send({"code": self._code}, [])
@@ -201,6 +202,14 @@ class View(anywidget.AnyWidget):
         if operation in UPKEEP:
             return UPKEEP.run(operation, self, arguments)
         return self.answer(operation, arguments)
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> Any:
+        """The synced traits, in the form in which this kernel can send them."""
+        return for_page(super().get_state(key, drop_defaults))
+
+    def send(self, content: Any, buffers: list[bytes] | None = None) -> None:
+        """Send a message to the page, in a form that this kernel can carry."""
+        super().send(for_page(content), buffers)
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         """A page cannot write any other trait: it is told the true value again."""

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import time
 import uuid
 from collections import defaultdict
@@ -29,6 +30,8 @@ FAIR_SHARE = 20
 """When room is needed, an editor's entries beyond this many go before anyone else's."""
 
 _NAME = re.compile(r"([0-9a-f]{16})-([0-9a-f]{12})-([0-3])\.pgm\.json")
+_LITE_DRIVE = Path("/drive")
+"""The only folder of JupyterLite that outlives its kernel."""
 _last_stamp = 0
 
 
@@ -77,6 +80,8 @@ def folder() -> Path:
     from platformdirs import user_data_path
 
     chosen = os.environ.get("PGM_WIDGETS_DATA")
+    if not chosen and sys.platform == "emscripten" and _LITE_DRIVE.is_dir():
+        return _LITE_DRIVE / ".pgm_widgets" / "recovery"
     return (Path(chosen) if chosen else user_data_path("pgm_widgets", appauthor=False)) / "recovery"
 
 
