@@ -1,4 +1,4 @@
-"""The pgm-widgets command: edit a network file, save it as a page, or open the course."""
+"""The pgm-widgets command: edit a network file, save it as a page, open or publish the course."""
 
 import argparse
 import importlib.util
@@ -15,6 +15,8 @@ from pathlib import Path
 
 from .core.errors import PGMError
 from .core.messages import say, tr, tr_n
+from .course.notebooks import copy_course
+from .course_site import build_site
 from .io.files import load_document
 from .widgets.editor import Editor
 from .workspace.page.html import save_page
@@ -36,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     split = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
     parser = _parser()
     options, for_server = parser.parse_known_args(words[split:])
+    if options.pyodide and words[0] != "site":
+        parser.error(tr("--pyodide is only for 'site'"))
     try:
         match words[:split]:
             case ["tutorial", *folder] if len(folder) <= 1:
@@ -44,6 +48,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 return _page(file, *target)
             case ["page", *_]:
                 parser.error(tr("give 'page' one network file, and at most one name for the page"))
+            case ["site", folder] if not for_server:
+                return _site(Path(folder), options.pyodide)
+            case ["site", *_]:
+                parser.error(tr("give 'site' one folder, and no option but --pyodide"))
             case [*file] if len(file) <= 1:
                 return _edit(file[0] if file else "", for_server)
     except (PGMError, OSError) as error:
@@ -57,34 +65,29 @@ def _parser() -> argparse.ArgumentParser:
         tr("pgm-widgets [FILE] [server options]"),
         tr("pgm-widgets tutorial [FOLDER] [--copy-only] [server options]"),
         tr("pgm-widgets page FILE [PAGE.html]"),
+        tr("pgm-widgets site FOLDER [--pyodide FOLDER]"),
     ]
     about = tr(
         "Opens FILE, or a blank canvas, in an editor in the browser. A .pgm.json file is created "
         "if need be, and saved after every edit; other files are only read, and a table such as a "
         'CSV file opens as data. "tutorial" copies the course into FOLDER (pgm-course by default), '
         "keeps any files already there, and opens it in JupyterLab. "
-        '"page" writes FILE as one HTML file that works with no Python. Server options, such as '
+        '"page" writes FILE as one HTML file that works with no Python. '
+        '"site" builds the course as a static web site, which runs in the browser. '
+        "Server options, such as "
         "--port=8890, --ip=ADDRESS or --no-browser, come last."
     )
     parser = argparse.ArgumentParser(
         "pgm-widgets", "\n       ".join(usage), about, allow_abbrev=False
     )
     parser.add_argument("--copy-only", action="store_true", help=tr("copy the course, and stop"))
+    parser.add_argument(
+        "--pyodide",
+        type=Path,
+        metavar="FOLDER",
+        help=tr("put this copy of Pyodide in the site, so that it needs no internet"),
+    )
     return parser
-
-
-def copy_course(folder: Path) -> tuple[list[Path], int]:
-    """Copy the notebooks that are not there yet. Returns all of them, and how many were new."""
-    package = Path(__file__).resolve().parent
-    source = package / "course_notebooks"  # In a clone, they lie beside the package instead.
-    source = source if source.is_dir() else package.parent / "notebooks"
-    folder.mkdir(parents=True, exist_ok=True)
-    notebooks, copied = sorted(source.glob("*.ipynb")), 0
-    for notebook in notebooks:
-        with suppress(FileExistsError), (folder / notebook.name).open("xb") as copy:
-            copy.write(notebook.read_bytes())
-            copied += 1
-    return [folder / notebook.name for notebook in notebooks], copied
 
 
 def _tutorial(folder: Path, copy_only: bool, for_server: list[str]) -> int:
@@ -120,6 +123,18 @@ def _page(file: str, target: str | None = None) -> int:
     path = target or Path(file).with_name(f"{stem_of(Path(file).name)}.html")
     save_page(load_document(file), path)
     print(tr("Saved {path}.", path=path))
+    return 0
+
+
+def _site(folder: Path, pyodide: Path | None) -> int:
+    if lacking := build_site(folder, pyodide):
+        print(
+            tr(
+                "This Pyodide has no {packages}. Cells that sample, read data or learn may fail.",
+                packages=", ".join(lacking),
+            )
+        )
+    print(tr("Built the site in {folder}. Put that folder on a web server.", folder=folder))
     return 0
 
 

@@ -43,6 +43,7 @@ def provide_chromium() -> bool:
 def main() -> bool:
     prepare("test")
     has_browser = provide_chromium()
+    succeeds(PYTHON, "scripts/fetch_pyodide.py")  # If this fails, the test of the site says so.
     pytest = [PYTHON, "-m", "pytest", "-q", "-rs", "--numprocesses=2", "--dist=loadfile"]
     results = [
         succeeds(*npm("test")),

@@ -97,9 +97,11 @@ def jupyterlab(browser, folder, package=ROOT):
 class Lab:
     """One browser tab, in which notebooks are opened one after another."""
 
-    def __init__(self, browser, url, token, folder):
+    def __init__(self, browser, url, token, folder, proxy=None):
         self.url, self.token, self.folder = url, token, folder
-        context = browser.new_context(viewport={"width": 1280, "height": 1100}, has_touch=True)
+        context = browser.new_context(
+            viewport={"width": 1280, "height": 1100}, has_touch=True, proxy=proxy
+        )
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         context.set_default_timeout(30_000)
         self.page = context.new_page()
@@ -192,6 +194,33 @@ class Lab:
         shutil.rmtree(self.folder / ".data", ignore_errors=True)
         self.page.mouse.move(0, 0)  # Or it would hover over whatever is drawn next.
         self.errors.clear()
+
+
+class LiteLab(Lab):
+    """JupyterLite, whose kernel ignores `user_expressions`, so values are printed instead."""
+
+    def python(self, expression, first=""):
+        code = f"{first}\nprint(__import__('json').dumps({expression}))"
+        return json.loads(self.printed(code).splitlines()[-1])
+
+    def printed(self, code):
+        """Run a cell, and give what it prints, warnings included, and the text of its value."""
+        self.page.wait_for_function("!document.querySelector('[data-working=true]')")
+        reply, printed = self.page.evaluate(
+            f"""async code => {{
+                const future = {_KERNEL}.requestExecute({{code, store_history: false}});
+                let printed = "";
+                future.onIOPub = ({{header, content}}) => {{
+                    if (header.msg_type === "stream") printed += content.text;
+                    if (header.msg_type === "execute_result")
+                        printed += content.data["text/plain"] ?? "";
+                }};
+                return [(await future.done).content, printed];
+            }}""",
+            code,
+        )
+        assert reply["status"] == "ok", reply
+        return printed
 
 
 _KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
