@@ -9,6 +9,7 @@ import csv
 import hashlib
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -33,7 +34,7 @@ BUNDLED = (
 FOR_DATA = ("joblib", "narwhals", "pandas", "pillow", "pyarrow", "scipy", "tqdm")
 """The dependencies that drawing, exact inference and explanation can do without."""
 MARK = ".pgm-widgets-site"
-"""A file that lists what was built. Nothing else is ever deleted."""
+"""A file with the digest of each file that was built. Nothing else is ever deleted."""
 
 _EXTENSIONS = ("anywidget", "jupyterlab-widgets", "jupyterlite-pyodide-kernel")
 _INSTALL = "%pip install -q pgm-widgets"  # verbatim
@@ -48,7 +49,7 @@ def build_site(folder: Path, pyodide: Path | None = None) -> list[str]:
         pyodide: A folder with Pyodide, to be served from the site and not from the internet.
     """
     folder = folder.resolve()
-    _check_replaceable(folder)
+    _earlier_files(folder)  # To refuse before the work is done.
     _check_builders()
     lacking = [] if pyodide is None else _lacking(pyodide)
     with tempfile.TemporaryDirectory() as temporary:
@@ -59,16 +60,28 @@ def build_site(folder: Path, pyodide: Path | None = None) -> list[str]:
             shutil.copytree(pyodide, source / "static" / "pyodide")
         built = _run_builder(source, is_offline=pyodide is not None)
         (built / ".nojekyll").touch()  # Or GitHub Pages leaves out names that start with "_".
-        (built / MARK).write_text(json.dumps(_files_in(built)), encoding="utf-8")
-        _check_replaceable(folder)
-        for entry in folder.iterdir() if folder.exists() else ():
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(built / MARK, folder)  # First, so that an interrupted copy can be replaced.
-        for name in _files_in(built):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(built / name, folder / name)
+        _replace_site(folder, built)
     return lacking
+
+
+def _replace_site(folder: Path, built: Path) -> None:
+    """Other files in the folder, such as .git or CNAME, stay."""
+    earlier, digests = _earlier_files(folder), {n: _digest(built / n) for n in _files_in(built)}
+    for name in digests:
+        if name not in earlier and os.path.lexists(folder / name):
+            raise _folder_in_use(folder, name)
+    for name in earlier:
+        (folder / name).unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    # First, so that an interrupted copy can be replaced.
+    (folder / MARK).write_text(json.dumps(digests), encoding="utf-8")
+    for name in digests:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(built / name, folder / name)
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _files_in(folder: Path) -> list[str]:
@@ -76,24 +89,39 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
-def _check_replaceable(folder: Path) -> None:
-    if not folder.exists():
-        return
-    mark = folder / MARK
-    if mark.is_file():
-        foreign = sorted(set(_files_in(folder)) - {MARK, *json.loads(mark.read_bytes())})
-    else:
-        foreign = sorted(entry.name for entry in folder.iterdir())
-    if foreign:
-        raise PGMError(
-            say(
-                "folder_in_use",
-                "{folder} holds {name}, which this command did not make. "
-                "Move it away, or choose a new folder.",
-                folder=str(folder),
-                name=foreign[0],
+def _earlier_files(folder: Path) -> set[str]:
+    """The files of an earlier site. Refuses if one was changed, or the folder is not a site."""
+    try:
+        digests = dict(json.loads((folder / MARK).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        if folder.exists() and (names := sorted(os.listdir(folder))):
+            raise _folder_in_use(folder, names[0]) from None
+        return set()
+    earlier = digests.keys() & _files_in(folder)
+    for name in sorted(earlier):
+        if (folder / name).is_symlink() or _digest(folder / name) != digests[name]:
+            raise PGMError(
+                say(
+                    "site_changed",
+                    "{name} in {folder} has been changed, and a new site would replace it. "
+                    "Move it away, or choose a new folder.",
+                    folder=str(folder),
+                    name=name,
+                )
             )
+    return earlier
+
+
+def _folder_in_use(folder: Path, name: str) -> PGMError:
+    return PGMError(
+        say(
+            "folder_in_use",
+            "{folder} holds {name}, which this command did not make. "
+            "Move it away, or choose a new folder.",
+            folder=str(folder),
+            name=name,
         )
+    )
 
 
 def _check_builders() -> None:

@@ -4,7 +4,7 @@
  */
 
 import type { ReadonlySignal } from "@preact/signals";
-import type { PreviewOutput, Refreshed } from "../generated/protocol";
+import type { Refreshed } from "../generated/protocol";
 import type { Notebook, WidgetModel } from "./host";
 
 /** All the widgets of a notebook share one repeated save, whichever bundle they come from. */
@@ -48,24 +48,21 @@ export class SavedPreview {
     const done = await this.draw().catch(() => null);
     this.#changesDrawn = changes;
     this.#drawingMs = 1000 * (done?.seconds ?? 0);
-    for (const output of done?.outputs ?? []) this.#write(output);
-  };
-
-  #write(output: PreviewOutput): void {
+    const preview = done?.preview;
+    if (!preview) return;
     const token = String(this.model.get("_preview_token"));
-    const [[kind, content]] = Object.entries(output.data);
-    const isCaption = content.includes(CAPTION);
+    const [[kind, content]] = Object.entries(preview.data);
     for (const { outputs } of this.#notebook?.model?.cells ?? []) {
       for (let at = 0; outputs && at < outputs.length; at++) {
         const held = outputs.get(at).toJSON().data?.[kind];
-        const isEarlier =
-          typeof held === "string" && held.includes(token) && held.includes(CAPTION) === isCaption;
-        if (isEarlier && held.trim() !== content) {
-          outputs.set(at, { output_type: "display_data", ...output });
+        const isPreview =
+          typeof held === "string" && held.includes(token) && !held.includes(CAPTION);
+        if (isPreview && held.trim() !== content) {
+          outputs.set(at, { output_type: "display_data", ...preview });
         }
       }
     }
-  }
+  };
 
   /** A save cannot wait for the kernel, so it is repeated once the preview has been refreshed. */
   #followSave = async (_: unknown, state: string): Promise<void> => {

@@ -23,11 +23,17 @@ def test_only_an_earlier_site_is_replaced(builder, tmp_path, capsys):
     assert "marks.csv" in capsys.readouterr().err
     (tmp_path / "marks.csv").unlink()
     assert cli.main(site) == 0
-    (tmp_path / "files" / "mine.ipynb").touch()
+    (tmp_path / "files" / "mine.ipynb").write_text("mine")
+    (tmp_path / "slides").mkdir()
+    tour = tmp_path / "files" / "00_tour.ipynb"
+    tour.write_text("edited")
     assert cli.main(site) == 1
-    assert "files/mine.ipynb" in capsys.readouterr().err
-    (tmp_path / "files" / "mine.ipynb").unlink()
+    assert "files/00_tour.ipynb" in capsys.readouterr().err
+    assert tour.read_text() == "edited"
+    tour.unlink()
     assert cli.main(site) == 0
+    assert (tmp_path / "files" / "mine.ipynb").read_text() == "mine"
+    assert (tmp_path / "slides").is_dir()
 
     cells = json.loads((tmp_path / "files" / "00_tour.ipynb").read_bytes())["cells"]
     assert sum("%pip install" in "".join(cell["source"]) for cell in cells) == 1
@@ -38,6 +44,15 @@ def test_only_an_earlier_site_is_replaced(builder, tmp_path, capsys):
         line.startswith("pandas")
         for line in next(metadata.distributions(path=[str(wheels["pgm_widgets"])])).requires
     )
+
+
+@pytest.mark.parametrize("mark", ["{}", "", '["index.html"]'])
+def test_a_file_that_the_mark_does_not_list_is_not_overwritten(builder, tmp_path, capsys, mark):
+    (tmp_path / course_site.MARK).write_text(mark)
+    (tmp_path / ".nojekyll").write_text("mine")
+    assert cli.main(["site", str(tmp_path)]) == 1
+    assert "did not make" in capsys.readouterr().err
+    assert (tmp_path / ".nojekyll").read_text() == "mine"
 
 
 def test_a_missing_builder_is_named_with_its_extra(tmp_path, capsys, monkeypatch):
