@@ -42,16 +42,20 @@ export function SaveState() {
   if (storage.value.state === "untouched" || bridge.kernel.value !== "ready") {
     return null;
   }
-  const { state, file } = storage.value;
+  const { state, file, lasts } = storage.value;
   const [text, about] = {
     saved: [t("Saved to {file}", { file: file ?? "" }), t("Every edit is saved to this file.")],
     kept: [
       t("Recovery copy kept"),
       t("A re-run offers this work back. Pass file= to save it for good."),
     ],
+    temporary: [
+      t("Lost when this page closes"),
+      t("Python cannot reach this browser's storage. Download your work to keep it."),
+    ],
     conflict: [t("Not saved to the file"), ""],
     failed: [t("Not saved"), ""],
-  }[state];
+  }[!lasts && (state === "saved" || state === "kept") ? "temporary" : state];
   return (
     <span class="pgmw-hint pgmw-ellipsis" title={about}>
       {text}

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,10 @@ class _SheetCells(NamedTuple):
 
 def workbook_sheet(content: bytes, name: str | None) -> Worksheet:
     """The sheet of that name, or else the visible one with the most cells."""
+    if sys.platform == "emscripten":
+        raise FormatError(
+            say("not_in_browser", "Python in a browser cannot read a workbook. Save it as CSV.")
+        )
     import pyarrow as pa
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

@@ -1,9 +1,12 @@
 """A scene as PNG, drawn by resvg from its SVG."""
 
+import sys
 from io import BytesIO
 
 import numpy as np
 
+from ..core.errors import FormatError
+from ..core.messages import say
 from .scene import (
     AMBER,
     BLUE,
@@ -37,6 +40,10 @@ _OPACITIES = (0, 85, 170, 255)
 
 
 def png_of(scene: Scene, scale: float, background: str = WHITE) -> bytes:
+    if sys.platform == "emscripten":
+        raise FormatError(
+            say("not_in_browser", "Python in a browser cannot draw a PNG. Save the picture as SVG.")
+        )
     import resvg_py
 
     width, height = (max(1, round(side * scale)) for side in (scene.width, scene.height))

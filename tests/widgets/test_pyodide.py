@@ -5,8 +5,11 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import pytest
+
 import pgm_widgets as pw
 from pgm_widgets.course_site import FOR_DATA
+from pgm_widgets.workspace.storage import recovery
 from tests.support import ROOT
 
 NOT_IN_PYODIDE = ("numba", "python_calamine", "resvg_py", "threadpoolctl")
@@ -64,6 +67,26 @@ def test_drawing_inference_and_explanation_need_no_data_package_and_no_thread():
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert round(float(done.stdout), 4) == 0.7079
+
+
+def test_a_png_and_a_workbook_are_refused_with_what_to_use(monkeypatch, tmp_path):
+    bn, save_picture, read_table = pw.examples.sprinkler(), pw.save_picture, pw.read_table
+    (tmp_path / "cases.xlsx").write_bytes(b"PK")
+    monkeypatch.setattr(sys, "platform", "emscripten")
+    with pytest.raises(pw.PGMError, match="as SVG"):
+        save_picture(bn, tmp_path / "wet.png")
+    with pytest.raises(pw.PGMError, match=r"cases\.xlsx.*as CSV"):
+        read_table(tmp_path / "cases.xlsx")
+
+
+def test_the_page_is_told_when_no_file_outlives_the_kernel(monkeypatch, tmp_path):
+    storage = pw.Editor("A -> B").workspace.storage
+    monkeypatch.setattr(recovery, "_LITE_DRIVE", tmp_path / "drive")
+    assert storage.status()["lasts"]
+    monkeypatch.setattr(sys, "platform", "emscripten")
+    assert not storage.status()["lasts"]
+    (tmp_path / "drive").mkdir()
+    assert storage.status()["lasts"]
 
 
 def test_none_travels_as_null_both_ways(monkeypatch):

@@ -76,11 +76,16 @@ class RecoveryEntry(NamedTuple):
             return About(touched=self.kind is not Kind.CODED)
 
 
+def files_last() -> bool:
+    """False in a browser that gives Python no storage, where files go when the page closes."""
+    return sys.platform != "emscripten" or _LITE_DRIVE.is_dir()
+
+
 def folder() -> Path:
     from platformdirs import user_data_path
 
     chosen = os.environ.get("PGM_WIDGETS_DATA")
-    if not chosen and sys.platform == "emscripten" and _LITE_DRIVE.is_dir():
+    if not chosen and sys.platform == "emscripten" and files_last():
         return _LITE_DRIVE / ".pgm_widgets" / "recovery"
     return (Path(chosen) if chosen else user_data_path("pgm_widgets", appauthor=False)) / "recovery"
 

@@ -44,6 +44,8 @@ class StorageChannel(TypedDict):
     stem: str
     """What downloads are called."""
     state: SaveState
+    lasts: bool
+    """Whether what is saved or kept outlives the kernel."""
     message: str
     offer: WorkSummary | None
     passedOver: bool
@@ -225,6 +227,7 @@ class Storage:
             "file": file,
             "stem": stem_of(file or self.name),
             "state": self.state,
+            "lasts": recovery.files_last(),
             "message": self.message,
             "offer": self._offer,
             "passedOver": self.passed_over is not None,
