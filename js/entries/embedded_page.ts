@@ -1,46 +1,78 @@
 /**
- * In an exported notebook, puts a live page in place of each picture whose caption holds one.
+ * In an exported notebook, puts a live page in place of each picture that carries one.
  * See widgets/base/embedded_page.py. A picture stays until its page has drawn itself.
  */
-import { unpack } from "../offline/unpack";
+import { unpack, unpackBytes } from "../offline/unpack";
 
-type PageFile = { before: string; after: string };
+type Page = { version: string; token: string; content: string };
+type Shell = { version: string; before: string; after: string };
+type Preview = { caption: HTMLElement; picture: HTMLElement; page?: Page; shell?: Shell };
 
 const [LEAST_GRAPH_HEIGHT, MOST_HEIGHT] = [340, 720];
-
-const { version, file = "" } = document.currentScript?.parentElement?.dataset ?? {};
-let unpacked: Promise<PageFile> | undefined;
+const PNG_SIGNATURE_BYTES = 8;
 
 // A notebook's own host adds outputs to a page that has loaded, so there nothing happens.
-document.addEventListener("DOMContentLoaded", () => {
-  const observer = new IntersectionObserver(
-    (entries) => {
-      for (const { target, isIntersecting } of entries) {
-        if (!isIntersecting) continue;
-        observer.unobserve(target);
-        embed(target as HTMLElement);
-      }
-    },
-    { rootMargin: "200% 0px" },
-  );
-  const selector = `.pgmw-caption[data-version="${version}"]`;
-  for (const caption of document.querySelectorAll<HTMLElement>(selector)) {
-    delete caption.dataset.version; // Each of the notebook's kernels may have left this script.
+document.addEventListener("DOMContentLoaded", async () => {
+  const previews = await Promise.all(unreadPreviews().map(withParts));
+  for (const preview of previews) {
+    const { page, caption } = preview;
+    const shell = previews.find(({ shell }) => shell && shell.version === page?.version)?.shell;
+    if (!page || !shell) continue;
+    const observer = new IntersectionObserver(
+      (entries) => {
+        if (!entries.some((entry) => entry.isIntersecting)) return;
+        observer.disconnect();
+        embed(preview, shell.before + page.content + shell.after, page.token);
+      },
+      { rootMargin: "200% 0px" },
+    );
     observer.observe(caption);
   }
 });
 
-async function embed(caption: HTMLElement): Promise<void> {
-  const picture = pictureOf(caption);
-  if (!picture) return;
-  unpacked ??= unpack<PageFile>(file);
-  const { before, after } = await unpacked;
+/** Many captions hold this script, and the first to run takes them all. */
+function unreadPreviews(): Preview[] {
+  const selector = "img, .pgmw-caption, div[class^=pgmw]:has(> svg)";
+  const all = [...document.querySelectorAll<HTMLElement>(selector)];
+  return all.flatMap((caption, at) => {
+    if (!at || !caption.matches(".pgmw-caption:not([data-read])")) return [];
+    caption.dataset.read = "";
+    return [{ caption, picture: all[at - 1] }];
+  });
+}
+
+/** A PNG has them in chunks, and HTML in attributes. */
+async function withParts(preview: Preview): Promise<Preview> {
+  const { picture } = preview;
+  const chunks = picture instanceof HTMLImageElement ? await chunksOf(picture) : undefined;
+  const part = async <T>(name: string) => {
+    const [bytes, text] = [chunks?.get(name), picture.dataset[name.toLowerCase()]];
+    return bytes ? unpackBytes<T>(bytes) : text ? unpack<T>(text) : undefined;
+  };
+  return { ...preview, page: await part<Page>("pgMP"), shell: await part<Shell>("pgMS") };
+}
+
+/** Sphinx moves a picture to a file, which a page that is opened from a disk may not read. */
+async function chunksOf({ src }: HTMLImageElement): Promise<Map<string, ArrayBuffer>> {
+  const chunks = new Map<string, ArrayBuffer>();
+  const reply = await fetch(src).catch(() => null);
+  const png = reply?.ok ? await reply.arrayBuffer() : new ArrayBuffer(0);
+  // Each is a length, a name, the data and a checksum.
+  for (let at = PNG_SIGNATURE_BYTES; at + 12 <= png.byteLength; ) {
+    const end = at + 8 + new DataView(png).getUint32(at);
+    chunks.set(new TextDecoder().decode(png.slice(at + 4, at + 8)), png.slice(at + 8, end));
+    at = end + 4;
+  }
+  return chunks;
+}
+
+async function embed({ caption, picture }: Preview, file: string, token: string): Promise<void> {
   const frame = document.createElement("iframe");
   frame.className = "pgmw-embedded";
   frame.style.cssText =
     "width:100%;height:0;visibility:hidden;box-sizing:border-box;" +
     "border:1px solid #8886;border-radius:8px";
-  frame.srcdoc = before + caption.dataset.content + after;
+  frame.srcdoc = file;
   const loaded = new Promise((done) => frame.addEventListener("load", done));
   caption.before(frame);
   await loaded;
@@ -50,14 +82,7 @@ async function embed(caption: HTMLElement): Promise<void> {
   frame.title = page.querySelector("h1")?.textContent ?? "";
   frame.style.height = `${Math.min(MOST_HEIGHT, heightFor(page, picture))}px`;
   frame.style.visibility = "";
-  replace(picture, caption);
-}
-
-/** The output before the caption. Sphinx moves a PNG to a file, so its token cannot be read. */
-function pictureOf(caption: HTMLElement): Element | undefined {
-  const all = [...document.querySelectorAll("img, .pgmw-caption, div[class^=pgmw]:has(> svg)")];
-  const previous = all[all.indexOf(caption) - 1];
-  return previous?.matches(".pgmw-caption") ? undefined : previous;
+  replace(picture, caption, token);
 }
 
 function drawn(inside: Document): Promise<HTMLElement> {
@@ -98,12 +123,12 @@ function followTheme(caption: HTMLElement, inside: Document): void {
 }
 
 /** Paper keeps the picture. A widget's saved state draws “No kernel”, marked with its token. */
-function replace(picture: Element, caption: HTMLElement): void {
+function replace(picture: Element, caption: HTMLElement, token: string): void {
   caption.style.display = "none";
   picture.classList.add("pgmw-replaced");
   const style = document.createElement("style");
   style.textContent =
-    `[data-kernel].${caption.classList[1]} { display: none }` +
+    `[data-kernel].${token} { display: none }` +
     "@media screen { .pgmw-replaced { display: none !important } }" +
     "@media print { .pgmw-embedded { display: none } }";
   document.head.append(style);

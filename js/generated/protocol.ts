@@ -1134,7 +1134,7 @@ export interface RecoveryChannels {
 
 export interface Refreshed {
   seconds: number;
-  outputs: PreviewOutput[];
+  preview: PreviewOutput | null;
 }
 
 /** Why one node has no answer, though others have. */
@@ -1485,6 +1485,8 @@ export interface StorageChannel {
   /** What downloads are called. */
   stem: string;
   state: SaveState;
+  /** Whether what is saved or kept outlives the kernel. */
+  lasts: boolean;
   message: string;
   offer: WorkSummary | null;
   passedOver: boolean;

@@ -11,8 +11,6 @@ import type { Notebook, WidgetModel } from "./host";
 type Shared = Notebook & { pgmwRefreshes?: Promise<unknown>; pgmwIsSaving?: boolean };
 
 const DELAY_MS = 700;
-/** Marks the output after the picture, which carries the token too. */
-const CAPTION = "pgmw-caption";
 
 export class SavedPreview {
   readonly #notebook: Shared | undefined;
@@ -55,8 +53,7 @@ export class SavedPreview {
     for (const { outputs } of this.#notebook?.model?.cells ?? []) {
       for (let at = 0; outputs && at < outputs.length; at++) {
         const held = outputs.get(at).toJSON().data?.[kind];
-        const isPreview =
-          typeof held === "string" && held.includes(token) && !held.includes(CAPTION);
+        const isPreview = typeof held === "string" && held.includes(token);
         if (isPreview && held.trim() !== content) {
           outputs.set(at, { output_type: "display_data", ...preview });
         }

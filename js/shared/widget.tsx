@@ -78,7 +78,10 @@ function hidePreview(model: WidgetModel): HTMLStyleElement {
   const style = document.createElement("style");
   if (hasNoKernel(model)) return style;
   const preview = previewSelector(model);
-  style.textContent = `${preview}, .jp-OutputArea-child:has(${preview}) { display: none !important }`;
+  const row = `.jp-OutputArea-child:has(${preview})`;
+  // A caption has no token. Where its row cannot be found, any live widget hides it.
+  const caption = `${row} + :has(.pgmw-caption), .pgmw-caption:not(.jp-OutputArea-child *)`;
+  style.textContent = `${preview}, ${row}, ${caption} { display: none !important }`;
   return style;
 }
 

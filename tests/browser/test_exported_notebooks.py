@@ -2,9 +2,11 @@
 
 import base64
 import gzip
+import io
 import json
 import os
-import re
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,12 +14,14 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
+from PIL import Image
 from playwright.sync_api import expect
 
 import pgm_widgets as pw
 from tests.browser.gestures import bar, eventually, expect_bar
 
 LINE = "Run the cell in Jupyter to use the widget"
+MARKUP = '</script><b>"&amp;'
 CELLS = [
     "import pgm_widgets as pw\npw.Editor(pw.examples.oil_wildcatter())",
     "ed = pw.Editor(pw.examples.asia()); ed",
@@ -27,8 +31,17 @@ CELLS = [
     "grown.model = pw.BayesNet(' -> '.join(f'N{at}' for at in range(101)))",
     "pw.IMapExplorer(pw.BayesNet('A -> B'))",
     "pw.Editor(bn, data='cases.csv')",
+    f"odd = bn.with_notes(title={MARKUP!r}, labels={{'Wet': {MARKUP!r}}})\n"
+    "noted = pw.Editor(odd.with_notes(comment='Zelda', comments={'Wet': 'Zelda'}))\n"
+    "noted.scenarios = {'Zelda': {'Wet': 'yes'}}; noted",
     "ed",
 ]
+
+
+def default_environment(folder):
+    settings = {"PGM_WIDGETS_DATA": str(folder), "PYTHONPATH": str(Path(pw.__file__).parents[1])}
+    unset = ("VSCODE_PID", "PGM_WIDGETS_EMBED")
+    return {key: value for key, value in os.environ.items() if key not in unset} | settings
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +50,8 @@ def executed(tmp_path_factory):
     rows = ["Cloudy,Sprinkler,Rain,Wet,Patient", *(f"yes,no,yes,yes,Zelda{n}" for n in range(9))]
     (folder / "cases.csv").write_text("\n".join(rows))
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, CELLS)])
-    settings = {"PGM_WIDGETS_DATA": str(folder), "PYTHONPATH": str(Path(pw.__file__).parents[1])}
-    unset = ("VSCODE_PID", "PGM_WIDGETS_EMBED")
-    environment = {key: value for key, value in os.environ.items() if key not in unset} | settings
-    return NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=environment)
+    client = NotebookClient(notebook, kernel_name="python3")
+    return client.execute(cwd=folder, env=default_environment(folder))
 
 
 @contextmanager
@@ -58,13 +69,21 @@ def page_in(cell):
     return cell.frame_locator("iframe").locator(".pgmw-page")
 
 
-def html_outputs(notebook):
-    outputs = [output for cell in notebook.cells for output in cell.outputs]
-    return [output.get("data", {}).get("text/html", "") for output in outputs]
+def carried(notebook, chunk):
+    """What the notebook's pictures hold in chunks of this name."""
+    outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.outputs]
+    pngs = [base64.b64decode(data["image/png"]) for data in outputs if "image/png" in data]
+    chunks = [each for png in pngs for each in Image.open(io.BytesIO(png)).private_chunks]
+    return [data for name, data in chunks if name == chunk]
+
+
+def contents_of(notebook):
+    pages = [json.loads(gzip.decompress(page)) for page in carried(notebook, b"pgMP")]
+    return [gzip.decompress(base64.b64decode(page["content"])).decode() for page in pages]
 
 
 def copies_of_code(notebook):
-    return sum("data-file=" in html for html in html_outputs(notebook))
+    return len(carried(notebook, b"pgMS"))
 
 
 def test_a_reader_sets_evidence_or_sees_a_picture(browser, executed, tmp_path):
@@ -86,6 +105,10 @@ def test_a_reader_sets_evidence_or_sees_a_picture(browser, executed, tmp_path):
             expect(cells.nth(at).locator("img, div[class^=pgmw]").first).to_be_visible()
             expect(cells.nth(at).locator("iframe")).to_have_count(0)
 
+        cells.nth(8).scroll_into_view_if_needed()
+        expect(page_in(cells.nth(8)).locator("h1")).to_have_text(MARKUP)
+        expect(page_in(cells.nth(8)).locator("h1 *, [data-node] b")).to_have_count(0)
+
         cells.last.scroll_into_view_if_needed()  # The same editor again, with findings of its own.
         expect_bar(page_in(cells.last), "Rain", "yes", 0.7079)
 
@@ -98,14 +121,31 @@ def test_the_picture_stays_if_the_cell_with_the_code_is_gone(browser, executed, 
         expect(cells.first.get_by_text(LINE)).to_be_visible()
 
 
-def test_a_notebook_holds_the_code_once_and_small_models_with_no_data(executed):
-    contents = re.findall('data-content="([^"]*)"', "".join(html_outputs(executed)))
-    assert (copies_of_code(executed), len(contents)) == (1, 4)
-    assert max(map(len, contents)) < 2000
-    assert sum(map(len, html_outputs(executed))) < 120_000
-    unpacked = [gzip.decompress(base64.b64decode(content)).decode() for content in contents]
-    assert "Zelda" not in json.dumps([executed, unpacked])
-    assert "cases.csv" not in "".join(unpacked)
+def test_a_notebook_holds_the_code_once_and_small_models_with_no_data_or_comments(executed):
+    contents = contents_of(executed)
+    assert (copies_of_code(executed), len(contents)) == (1, 5)
+    assert max(map(len, carried(executed, b"pgMP"))) < 1500
+    assert len(carried(executed, b"pgMS")[0]) < 80_000
+    assert "Zelda" not in json.dumps([[cell.outputs for cell in executed.cells], contents])
+    assert "Zelda0" not in json.dumps(executed)
+    assert "cases.csv" not in "".join(contents)
+
+
+def test_a_notebook_saved_in_jupyterlab_passes_nbval(lab, tmp_path):
+    widget = lab.run(
+        "ed = pw.Editor(pw.examples.sprinkler()); ed",
+        "pw.EvidencePanel(ed)",
+        "ed.evidence = {'Wet': 'yes'}",
+    )
+    expect_bar(widget, "Rain", "yes", 0.7079)
+    lab.command("docmanager:save")
+    notebook = nbformat.read(lab.path, 4)
+    assert len(contents_of(notebook)) == 2
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval", "mine.ipynb"]
+    environment = default_environment(tmp_path)
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_an_export_has_the_edits_made_in_jupyterlab_after_a_reload(lab, browser, tmp_path):
@@ -119,8 +159,11 @@ def test_an_export_has_the_edits_made_in_jupyterlab_after_a_reload(lab, browser,
     expect(lab.page.locator(".jp-OutputArea-child:visible")).to_have_count(1)
     expect(lab.page.locator(".jp-OutputArea iframe")).to_have_count(0)
     lab.page.keyboard.press("Control+s")
-    latest = lab.python("ed._embed_page()").split('"')[-2]
-    eventually(lab.page, lambda: latest in lab.path.read_text(encoding="utf-8"), True)
+
+    def is_saved():
+        return '"name":"Sprinkler","kind"' in contents_of(nbformat.read(lab.path, 4))[0]
+
+    eventually(lab.page, is_saved, True)
 
     notebook = nbformat.read(lab.path, 4)
     assert copies_of_code(notebook) == 1

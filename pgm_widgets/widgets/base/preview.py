@@ -5,7 +5,8 @@ dead widget's own output, and updating that output would destroy the live view. 
 hides the picture with a style rule that finds it by a token. In a PNG the token is a private
 chunk, aligned so that it appears as it is in the base64 text of the image's address.
 
-A caption follows the picture. It may hold a live page for exports: see embedded_page.py.
+Other chunks may hold a live page for exports: see embedded_page.py. A caption follows the picture.
+It is the same in every run and every host, so that nbval finds what was saved.
 """
 
 import base64
@@ -25,8 +26,9 @@ from IPython.display import display, update_display
 from ipywidgets import Box
 
 from ...core.messages import tr
+from ...workspace.built import built_file
 from ...workspace.storage.host import cell_request
-from .embedded_page import are_pages_embedded, code_output
+from .embedded_page import are_pages_embedded, packed_shell
 from .pacing import PACER
 
 PreviewContent: TypeAlias = tuple[bytes, int] | str
@@ -34,21 +36,21 @@ PreviewContent: TypeAlias = tuple[bytes, int] | str
 
 _PNG_HEADER_BYTES = 33
 # The style hides JupyterLab's "model not found", which is a widget output with nothing but text,
-# and the row of the pages' code. In a dark theme it inverts the pictures whose mark allows it.
+# and in a dark theme inverts the pictures whose mark allows it.
 _CAPTION = (  # verbatim
-    '<small class="pgmw-caption {token}"{page}><style>'
-    ".jp-OutputArea-child:has(.pgmw-page-code), .jp-OutputArea:has(.pgmw-caption) "
+    '<small class="pgmw-caption"><style>.jp-OutputArea:has(.pgmw-caption) '
     ".jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{ display: none }} "
     '[data-jp-theme-light="false"] img[src*="{mark}"] {{ filter: invert(0.88) hue-rotate(180deg) }}'
-    "</style>{text}</small>"
+    "</style>{text}{script}</small>"
 )
+_PAGE, _SHELL = "pgMP", "pgMS"  # The last capital tells programs that edit a PNG to drop the chunk.
 _THEMED_MARK = base64.b64encode(b"\x0dpgMw\1").decode() + "pgmw"  # From the chunk's length on.
 # JupyterLab draws only the first 50 outputs of a cell, so not every widget can have a caption.
 _MOST_CAPTIONS = 8
 _captions: Counter[str] = Counter()
 """How many captions the latest run of a cell has shown, by the id of its request."""
-_code_cell: str | None = None
-"""The id of the cell whose output holds the pages' code. It is empty if the host names none."""
+_shell_holder: tuple[str, str] | None = None
+"""The token of the picture that holds the pages' shell, and its cell's id if the host gives one."""
 _shown: "weakref.WeakSet[Preview]" = weakref.WeakSet()
 _boxed: dict[int, "Preview"] = {}
 """The previews inside the boxes that the running cell has displayed, one for each piece of work."""
@@ -66,21 +68,21 @@ class Preview:
         self,
         draw: Callable[[], PreviewContent],
         follows_theme: bool,
-        embed: Callable[[], str] | None = None,
+        embed: Callable[[], str | None] | None = None,
     ) -> None:
-        """`embed` gives the caption's attributes, for a widget that may have a live page."""
+        """`embed` gives the packed page, for a widget that may have one."""
         self.token = f"pgmw{secrets.token_hex(6)}"
         self._draw = draw
         self._follows_theme = follows_theme
         self._embed = embed if are_pages_embedded() else None
         self._outdated = False
-        self.latest: dict[str, PreviewOutput] = {}
-        """The outputs that are refreshed, by display id, which a reloaded page no longer knows."""
+        self.latest: PreviewOutput | None = None
+        """The last picture, for a reloaded page that no longer knows the display id."""
 
     def display_beside(self, widget_bundle: Any) -> None:
         data, metadata = widget_bundle
         if _is_vs_code():
-            picture, about = self._bundle()
+            picture, about = self._bundle({})
             display(picture | data, metadata=about | metadata, raw=True)
             return
         # Where the widget cannot be drawn, empty HTML is shown rather than its repr.
@@ -88,60 +90,59 @@ class Preview:
         self.display()
 
     def display(self) -> None:
-        self._show_picture(display)
+        global _shell_holder
+        has_caption = _takes_caption()
+        if has_caption and self._embed and _shell_holder is None:
+            _shell_holder = self.token, _cell_id()
+        picture, about = self._bundle(self._page_parts())
+        display(picture, metadata=about, raw=True, display_id=self.token)
+        self.latest = {"data": picture, "metadata": about}
         _shown.add(self)
-        if not _takes_caption():
-            self._refresh_page()  # The picture that an earlier cell shows has changed too.
-        elif self._embed:
-            self._show_page(display)
-            _display_code_once()
-        else:
-            display(self._caption(), raw=True)
+        if has_caption:
+            display({"text/html": self._caption()}, raw=True)
 
     def outdate(self) -> None:
         self._outdated = True
 
     def refresh(self) -> None:
         if self._outdated and self in _shown:
-            self._show_picture(update_display)
-            self._refresh_page()
+            picture, about = self._bundle(self._page_parts())
+            self.latest = {"data": picture, "metadata": about}
+            update_display(picture, metadata=about, raw=True, display_id=self.token)
 
     def close(self) -> None:
         _shown.discard(self)
 
-    @property
-    def _page_id(self) -> str:
-        return f"{self.token}-page"
-
-    def _show_picture(self, show: Callable[..., object]) -> None:
-        picture, about = self._bundle()
-        self.latest[self.token] = {"data": picture, "metadata": about}
-        show(picture, metadata=about, raw=True, display_id=self.token)
-
-    def _show_page(self, show: Callable[..., object]) -> None:
-        caption = self._caption(self._embed() if self._embed else "")
-        self.latest[self._page_id] = {"data": caption, "metadata": {}}
-        show(caption, raw=True, display_id=self._page_id)
-
-    def _refresh_page(self) -> None:
-        if self._page_id in self.latest:
-            self._show_page(update_display)
-
-    def _caption(self, page: str = "") -> dict[str, str]:
+    def _caption(self) -> str:
         text = escape(tr("This is a saved picture. Run the cell in Jupyter to use the widget."))
-        html = _CAPTION.format(token=self.token, page=page, mark=_THEMED_MARK, text=text)
-        return {"text/html": html}
+        script = f"<script>{built_file('embedded_page.js')}</script>" if self._embed else ""
+        return _CAPTION.format(mark=_THEMED_MARK, text=text, script=script)
 
-    def _bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _page_parts(self) -> dict[str, str]:
+        """What the picture carries for an export, in base64, by the name of its chunk."""
+        parts = {}
+        if self._embed and (page := self._embed()):
+            parts[_PAGE] = page
+        if _shell_holder and _shell_holder[0] == self.token:
+            parts[_SHELL] = packed_shell()
+        return parts
+
+    def _bundle(self, parts: dict[str, str]) -> tuple[dict[str, Any], dict[str, Any]]:
         self._outdated = False
         content = self._draw()
         if isinstance(content, str):
-            return {"text/html": f'<div class="{self.token}">{content}</div>'}, {}
+            held = "".join(f' data-{name.lower()}="{part}"' for name, part in parts.items())
+            return {"text/html": f'<div class="{self.token}"{held}>{content}</div>'}, {}
         png, width = content
-        body = b"pgMw" + bytes([self._follows_theme]) + base64.b64decode(self.token)
-        chunk = struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-        marked = png[:_PNG_HEADER_BYTES] + chunk + png[_PNG_HEADER_BYTES:]
+        chunks = _chunk("pgMw", bytes([self._follows_theme]) + base64.b64decode(self.token))
+        chunks += b"".join(_chunk(name, base64.b64decode(part)) for name, part in parts.items())
+        marked = png[:_PNG_HEADER_BYTES] + chunks + png[_PNG_HEADER_BYTES:]
         return {"image/png": base64.b64encode(marked).decode()}, {"image/png": {"width": width}}
+
+
+def _chunk(name: str, data: bytes) -> bytes:
+    body = name.encode() + data
+    return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
 
 
 @cache
@@ -174,19 +175,12 @@ def _cell_id() -> str:
     return str((cell_request().get("metadata") or {}).get("cellId", ""))
 
 
-def _display_code_once() -> None:
-    global _code_cell
-    if _code_cell is None:
-        _code_cell = _cell_id()
-        display({"text/html": code_output()}, raw=True)
-
-
-def _forget_lost_code() -> None:
+def _forget_lost_shell() -> None:
     """A cell loses its outputs when it is run again or deleted."""
-    global _code_cell
+    global _shell_holder
     deleted = (cell_request().get("metadata") or {}).get("deletedCells") or ()
-    if _code_cell and _code_cell in (_cell_id(), *deleted):
-        _code_cell = None
+    if _shell_holder and (cell := _shell_holder[1]) and cell in (_cell_id(), *deleted):
+        _shell_holder = None
 
 
 def _note_previews(widget: object) -> None:
@@ -199,7 +193,7 @@ def _note_previews(widget: object) -> None:
 def _before_cell(_: object) -> None:
     """A page cannot have its preview refreshed while a cell runs, which may be for long."""
     _boxed.clear()
-    _forget_lost_code()
+    _forget_lost_shell()
     _refresh_all()
 
 

@@ -84,7 +84,7 @@ class View(anywidget.AnyWidget):
     preview_follows_theme: ClassVar[bool] = False
     """Whether a dark theme inverts the preview's PNG, as it must not where the shades are data."""
 
-    _embed_page: Callable[[], str] | None = None
+    _embed_page: Callable[[], str | None] | None = None
     """A method, in a widget that an exported notebook shows as a live page."""
 
     _code = _channel()
@@ -244,11 +244,11 @@ def panel_code(view: View) -> tuple[str, ...]:
 
 class Refreshed(TypedDict):
     seconds: float
-    outputs: list[PreviewOutput]
+    preview: PreviewOutput | None
 
 
 @UPKEEP
 def refresh_preview(view: View) -> Refreshed:
     start = time.perf_counter()
     view._preview.refresh()
-    return {"seconds": time.perf_counter() - start, "outputs": [*view._preview.latest.values()]}
+    return {"seconds": time.perf_counter() - start, "preview": view._preview.latest}

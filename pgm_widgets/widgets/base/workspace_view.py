@@ -18,7 +18,7 @@ from ...workspace.commands import handle
 from ...workspace.edits.time import set_smoothed, set_steps, set_unrolled
 from ...workspace.repair import with_assigned_model, with_scenarios
 from ...workspace.workspace import Workspace
-from .embedded_page import page_attributes
+from .embedded_page import packed_page
 from .preview import PreviewContent
 from .requests import Reply, Request
 from .settings import Committed, result
@@ -179,8 +179,8 @@ class WorkspaceView(View):
             return str(data["image/svg+xml"])
         return base64.b64decode(data["image/png"]), metadata["image/png"]["width"]
 
-    def _embed_page(self) -> str:
-        return page_attributes(self.workspace.document, self._listed_nodes())
+    def _embed_page(self) -> str | None:
+        return packed_page(self.workspace.document, self._listed_nodes(), self._preview.token)
 
     def _listed_nodes(self) -> Sequence[str] | None:
         """The nodes that an exported notebook lists, or None for the graph."""

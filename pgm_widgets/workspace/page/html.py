@@ -24,7 +24,7 @@ from ..workspace import Workspace
 from .export import ExportedModel, check_servable, exported, exported_form, is_solved_ahead, packed
 
 # The policy lets the one script run, and lets nothing be fetched or sent.
-_FILE = """<!doctype html>
+_BEFORE = """<!doctype html>
 <html lang="{language}">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
@@ -36,7 +36,8 @@ base-uri 'none'; form-action 'none'">
 <style>{style}</style>
 <body>
 <p id="pgmw-unopened">{unopened}</p>
-<script type="text/plain" id="pgmw-model">{content}</script>
+<script type="text/plain" id="pgmw-model">"""  # verbatim
+_AFTER = """</script>
 <script type="module">{script}</script>
 <script type="text/plain" id="pgmw-licences">{licences}</script>
 </body>
@@ -56,6 +57,13 @@ class SavedPage(TypedDict):
     form: PageForm | None
     catalogue: dict[str, Any] | None
     model: ExportedModel
+
+
+class PageShell(TypedDict):
+    """The text of a page's file before and after its content. It suits any model."""
+
+    before: str
+    after: str
 
 
 @runtime_checkable
@@ -111,6 +119,15 @@ def page_of(
     document: Document, name: str, show: Names | Mapping[str, Names] | None = None
 ) -> bytes:
     """The file's contents. `name` is its title, unless the model has one."""
+    content = page_content(document, name, show)
+    shell = page_shell(content["title"])
+    return (shell["before"] + packed(content) + shell["after"]).encode(errors="replace")
+
+
+def page_content(
+    document: Document, name: str, show: Names | Mapping[str, Names] | None = None
+) -> SavedPage:
+    """All that a page knows of its model. The arguments are those of `page_of`."""
     form, notes = _form(document.model, show), document.model.notes
     inputs = form["inputs"] if form else None
     check_servable(document.model, bool(inputs))
@@ -122,11 +139,14 @@ def page_of(
         model = exported(document)  # First, since it refuses a slow model without running it.
         _check_start(document)
     title, catalogue = notes.title or name, page_catalogue(*chosen_language())
-    page = SavedPage(
+    return SavedPage(
         title=title, comment=notes.comment, form=form, catalogue=catalogue, model=model
     )
-    script = built_file("page.js")
-    return _FILE.format(
+
+
+def page_shell(title: str) -> PageShell:
+    script, catalogue = built_file("page.js"), page_catalogue(*chosen_language())
+    before = _BEFORE.format(
         language=catalogue["language"] if catalogue else "en",
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         title=escape(title),
@@ -137,10 +157,9 @@ def page_of(
                 "and a complete copy of the file."
             )
         ),
-        content=packed(page),
-        script=script,
-        licences=built_file("LICENSES.txt"),
-    ).encode(errors="replace")
+    )
+    after = _AFTER.format(script=script, licences=built_file("LICENSES.txt"))
+    return PageShell(before=before, after=after)
 
 
 def _check_start(document: Document) -> None:
