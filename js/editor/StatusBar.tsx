@@ -1,7 +1,7 @@
 /** The line under the canvas: the findings, the source, and the state of the kernel and the file. */
 import { Button, Chip } from "../shared/controls";
 import { classes, fromLog } from "../shared/format";
-import { enumerated, grouped, t, tn } from "../shared/messages";
+import { enumerated, t, tn } from "../shared/messages";
 import { KernelStatus } from "../shared/Status";
 import {
   CaseChip,
@@ -12,7 +12,8 @@ import {
 import { describeFinding } from "../workspace/findings";
 import { SaveState } from "../workspace/Saving";
 import { stepTitle } from "../workspace/time/steps";
-import { fillNext, openTable, toggleSource } from "./actions";
+import { fillNext, openTable } from "./actions";
+import { SourceChip } from "./SourceChip";
 import { useEditor } from "./state";
 
 const MOST_CHIPS = 3;
@@ -20,13 +21,12 @@ const MOST_CHIPS = 3;
 export function StatusBar() {
   const editor = useEditor();
   const { bridge, store } = editor;
-  const { findings, source, separated, logPartition, time, case: row } = store.answers.value;
+  const { findings, source, logPartition, time, case: row } = store.answers.value;
   const { nodes, edges, kind } = store.graph.value;
   const retract = (names: string[] | null) => bridge.edit("retract", { names });
   const { unfilled } = store.tables.value;
   const shownEquation = editor.isDockOpen.value && editor.current.value?.name;
   const waiting = editor.unappliedEquations.value.filter((name) => name !== shownEquation);
-  const isSourceObserved = findings.some(({ name }) => name === source);
   return (
     <div class="pgmw-status pgmw-row">
       {kind === "dynamic_net" && nodes.length > 0 && (
@@ -48,20 +48,7 @@ export function StatusBar() {
         ))
       )}
       <EvidenceProbability />
-      {source !== null && (
-        <Chip
-          tone="accent"
-          removeLabel={t("Clear the source")}
-          onRemove={() => toggleSource(editor, source)}
-        >
-          {isSourceObserved
-            ? t("{count} separated from {source}, given the other findings", {
-                count: grouped(separated.length),
-                source,
-              })
-            : t("{count} separated from {source}", { count: grouped(separated.length), source })}
-        </Chip>
-      )}
+      <SourceChip />
       {!findings.length && !row && source === null && nodes.length > 0 && (
         <span class="pgmw-hint pgmw-ellipsis">
           {store.hasNumbers.value

@@ -1,13 +1,13 @@
 /** A saved page: its title, its tools, the graph or a form, and the findings. */
 import type { ReadonlySignal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { toggleSource } from "../../editor/actions";
 import { Search } from "../../editor/Search";
+import { SourceChip } from "../../editor/SourceChip";
 import { useEditor } from "../../editor/state";
 import type { ExportedModel, SavedPage, SentFinding } from "../../generated/protocol";
-import { Button, Chip, Select } from "../../shared/controls";
+import { Button, Select } from "../../shared/controls";
 import { decimal } from "../../shared/format";
-import { enumerated, grouped, t, tn } from "../../shared/messages";
+import { enumerated, t, tn } from "../../shared/messages";
 import { Banner, Notice } from "../../shared/Status";
 import { EvidenceProbability, FindingChip } from "../../workspace/FindingList";
 import { describeFinding } from "../../workspace/findings";
@@ -155,7 +155,6 @@ function Findings({
   hasBars: boolean;
 }) {
   const editor = useEditor();
-  const { source, separated } = editor.store.answers.value;
   const [fixed, findings] = [model.answers.findings, useOwnFindings(model)];
   const retract = (names: string[] | null) => editor.bridge.edit("retract", { names });
   return (
@@ -173,15 +172,7 @@ function Findings({
       )}
       {findings.length > 1 && <Button onClick={() => retract(null)}>{t("Retract all")}</Button>}
       <EvidenceProbability />
-      {source !== null && (
-        <Chip
-          tone="accent"
-          removeLabel={t("Clear the source")}
-          onRemove={() => toggleSource(editor, source)}
-        >
-          {t("{count} separated from {source}", { count: grouped(separated.length), source })}
-        </Chip>
-      )}
+      <SourceChip />
       {!findings.length && hasBars && (
         <span class="pgmw-hint">
           {t("Click a state to observe it, or drag its bar for soft evidence.")}
