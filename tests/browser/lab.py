@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
@@ -173,6 +173,14 @@ class Lab:
         return self.page.evaluate(
             "jupyterapp.shell.currentWidget.model.toJSON().cells.map(cell => cell.source)"
         )
+
+    def saved_notebook(self):
+        """The file on disk. The server writes it in place, so a read can meet half of a save."""
+        for _ in range(100):
+            with suppress(nbformat.reader.NotJSONError):
+                return nbformat.read(self.path, 4)
+            self.page.wait_for_timeout(20)
+        return nbformat.read(self.path, 4)
 
     def reload(self):
         self.command("docmanager:save")

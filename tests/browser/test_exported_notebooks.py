@@ -139,7 +139,7 @@ def test_a_notebook_saved_in_jupyterlab_passes_nbval(lab, tmp_path):
     )
     expect_bar(widget, "Rain", "yes", 0.7079)
     lab.command("docmanager:save")
-    notebook = nbformat.read(lab.path, 4)
+    notebook = lab.saved_notebook()
     assert len(contents_of(notebook)) == 2
     nbformat.write(notebook, tmp_path / "mine.ipynb")
     command = [sys.executable, "-m", "pytest", "--nbval", "mine.ipynb"]
@@ -161,11 +161,11 @@ def test_an_export_has_the_edits_made_in_jupyterlab_after_a_reload(lab, browser,
     lab.page.keyboard.press("Control+s")
 
     def is_saved():
-        return '"name":"Sprinkler","kind"' in contents_of(nbformat.read(lab.path, 4))[0]
+        return '"name":"Sprinkler","kind"' in contents_of(lab.saved_notebook())[0]
 
     eventually(lab.page, is_saved, True)
 
-    notebook = nbformat.read(lab.path, 4)
+    notebook = lab.saved_notebook()
     assert copies_of_code(notebook) == 1
     assert "widgets" not in notebook.metadata
     with exported(browser, notebook, tmp_path) as cells:

@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 
-import nbformat
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -36,7 +35,7 @@ def kill_kernel(lab, widget):
 def saved_picture(lab, cell=0):
     """Empty until the notebook has been saved, and while it is being written."""
     try:
-        return base64.b64decode(nbformat.read(lab.path, 4).cells[cell].outputs[1].data["image/png"])
+        return base64.b64decode(lab.saved_notebook().cells[cell].outputs[1].data["image/png"])
     except (IndexError, OSError, ValueError):
         return b""
 
@@ -155,7 +154,7 @@ def test_a_saved_notebook_shows_the_latest_picture_without_a_kernel(lab):
     expect(picture).to_be_hidden()
     lab.command("docmanager:save")
 
-    notebook = nbformat.read(lab.path, 4)
+    notebook = lab.saved_notebook()
     saved = notebook.cells[0].outputs[1].data["image/png"].strip()
     assert base64.b64decode(saved).endswith(bytes(lab.python("list(ed.draw_preview()[0][40:])")))
     assert saved in HTMLExporter().from_notebook_node(notebook)[0]
@@ -304,7 +303,7 @@ def test_saved_widget_state_is_small_and_shows_the_picture_without_a_kernel(lab)
     assert len(state["state"]) == 4
     assert len(json.dumps(state)) < 15_000
     lab.command("docmanager:save")
-    notebook = nbformat.read(lab.path, 4)
+    notebook = lab.saved_notebook()
     notebook.metadata["widgets"] = {"application/vnd.jupyter.widget-state+json": state}
     lab.reset()
     for cell in notebook.cells:
