@@ -5,6 +5,7 @@ import json
 import pytest
 
 BLOCK = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.05)\nos.remove('go')"
+PIXEL = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
 
 
 def release_kernel(lab):

@@ -84,6 +84,16 @@ def server_options(port, token):
     ]
 
 
+def write_notebook(folder, *cells):
+    """Write a notebook of these cells, with pgm_widgets as pw, and give its name."""
+    sources = [f"import pgm_widgets as pw\n{cells[0]}", *cells[1:]]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    name = f"{secrets.token_hex(4)}.ipynb"
+    nbformat.write(notebook, folder / name)
+    return name
+
+
 @contextmanager
 def jupyterlab(browser, folder, package=ROOT):
     port, token = free_port(), secrets.token_hex(16)
@@ -124,12 +134,7 @@ class Lab:
 
     def run(self, *cells):
         """Open a new notebook of these cells, with pgm_widgets as pw, and run it."""
-        sources = [f"import pgm_widgets as pw\n{cells[0]}", *cells[1:]]
-        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        name = f"{secrets.token_hex(4)}.ipynb"
-        nbformat.write(notebook, self.folder / name)
-        self.open(name)
+        self.open(write_notebook(self.folder, *cells))
         self.run_all()
         return self.page.locator(".pgmw").first
 

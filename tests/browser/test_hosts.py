@@ -1,15 +1,15 @@
-"""The editor draws and completes a round trip in the other notebook hosts, and from the command."""
+"""Each widget draws and completes a round trip in the other hosts, the command among them."""
 
 import shlex
 import sys
 from contextlib import contextmanager
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 import pgm_widgets as pw
 from tests.browser.gestures import (
+    PIXEL,
     bar,
     button,
     card,
@@ -19,7 +19,7 @@ from tests.browser.gestures import (
     select,
     type_cells,
 )
-from tests.browser.lab import LAB_OPTIONS, free_port, server_options, serving
+from tests.browser.lab import LAB_OPTIONS, free_port, server_options, serving, write_notebook
 
 MARIMO_APP = """
 import marimo
@@ -36,6 +36,26 @@ def _():
 @app.cell
 def _(ed, mo):
     mo.md(f"Rain is {ed.posteriors['Rain']['yes']:.4f}")
+"""
+OTHER_WIDGETS = [
+    "pw.EvidencePanel(pw.examples.sprinkler())",
+    "pw.IMapExplorer(pw.JointTable(['A', 'B', 'C'], [0, 1, 1, 0, 1, 0, 0, 1], normalise=True))",
+    "pw.GibbsExplorer(pw.examples.sprinkler())",
+    "pw.IsingExplorer(9)",
+    "pw.EMExplorer(pw.BayesNet('A -> B'), {'A': ['yes', 'yes', 'no', None], 'B': ['yes'] * 4})",
+    "pw.TextExplorer(['free prize', 'lunch today'], ['spam', 'ham'])",
+    "pw.Trellis(pw.examples.weather(), ['shirt', None])",
+]
+MARIMO_OTHERS = f"""
+import marimo
+app = marimo.App(width="full")
+
+@app.cell
+def _():
+    import marimo as mo
+    import pgm_widgets as pw
+    views = [mo.ui.anywidget(each) for each in [{", ".join(OTHER_WIDGETS)}]]
+    mo.vstack(views)
 """
 
 
@@ -60,19 +80,92 @@ def observe_wet(page):
     return widget
 
 
-def test_notebook_7(page, tmp_path):
-    cell = nbformat.v4.new_code_cell("import pgm_widgets as pw\npw.Editor(pw.examples.sprinkler())")
-    notebook = nbformat.v4.new_notebook(cells=[cell])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "a.ipynb")
-    port = free_port()
+@contextmanager
+def notebook_7(page, folder, *cells):
+    name, port = write_notebook(folder, *cells), free_port()
     command = [sys.executable, "-m", "notebook", *server_options(port, "secret"), *LAB_OPTIONS]
-    with serving(command, tmp_path, port):
-        page.goto(f"http://127.0.0.1:{port}/notebooks/a.ipynb?token=secret")
+    with serving(command, folder, port):
+        page.goto(f"http://127.0.0.1:{port}/notebooks/{name}?token=secret")
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status === 'idle'")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+        yield
+
+
+@contextmanager
+def voila(page, folder, *cells):
+    name, port = write_notebook(folder, *cells), free_port()
+    options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={port}", "--token=secret"]
+    with serving([sys.executable, "-m", "voila", name, *options], folder, port):
+        page.goto(f"http://127.0.0.1:{port}/?token=secret", wait_until="commit")
+        yield
+
+
+@contextmanager
+def marimo(page, folder, app):
+    (folder / "app.py").write_text(app)
+    port = free_port()
+    command = [sys.executable, "-m", "marimo", "run", "app.py", "--headless", f"--port={port}"]
+    with serving([*command, "--host=127.0.0.1"], folder, port):
+        page.goto(f"http://127.0.0.1:{port}")
+        yield
+
+
+def use_other_widgets(page):
+    """Do one thing in each, whose result can only come from the kernel."""
+    expect(page.locator(".pgmw:has(button, textarea)")).to_have_count(
+        len(OTHER_WIDGETS), timeout=90_000
+    )
+    panel, i_map, gibbs, ising, em, text, trellis = page.locator(".pgmw").all()
+
+    bar(panel, "Wet", "yes").click()
+    expect(panel).to_contain_text("P(evidence) = 0.6471")
+    expect_bar(panel, "Rain", "yes", 0.7079)
+
+    expect(i_map.locator(".pgmw-verdict")).to_contain_text("Not an I-map")
+    button(i_map, "Use as G").click()
+    expect(i_map.locator(".pgmw-verdict")).to_contain_text("A minimal I-map")
+
+    button(gibbs, "Step").click()
+    expect(card(gibbs, "Cloudy")).to_have_attribute("data-part", "redrawn")
+
+    # Its frames are binary, which each host carries in its own way.
+    sites = ising.locator("[data-panel=gibbs] canvas")
+    sites.click()
+    eventually(page, lambda: sites.evaluate(PIXEL, [4, 4]), [255, 190, 77, 255])
+
+    promised = em.locator("[data-part=next]").first.get_attribute("data-value")
+    now = em.locator("[data-part=now]").first
+    expect(now).not_to_have_attribute("data-value", promised)
+    button(em, "Step").click()
+    expect(now).to_have_attribute("data-value", promised)
+
+    text.get_by_label("Sentence").press_sequentially("free")
+    expect(text.locator("[data-class=spam][data-best]")).to_have_count(2)
+    expect(text.locator("[data-kind=present][data-word=free]")).to_be_visible()
+
+    trellis.get_by_label("Observation at step 1").select_option("raincoat")
+    sunny = trellis.locator("[data-step='0'] [data-state=sunny] [data-belief=smoothed]")
+    expect(sunny).to_have_text("68.7%")
+
+    expect(page.locator(".pgmw [role=alert]")).to_have_count(0)
+    expect(page.locator("img[src^='data:image/png']:visible")).to_have_count(0)
+
+
+def test_notebook_7(page, tmp_path):
+    with notebook_7(page, tmp_path, "pw.Editor(pw.examples.sprinkler())"):
         observe_wet(page)
+
+
+@pytest.mark.parametrize("host", [notebook_7, voila])
+def test_the_other_widgets_answer_in_a_jupyter_host(page, tmp_path, host):
+    with host(page, tmp_path, f"display({', '.join(OTHER_WIDGETS)})"):
+        use_other_widgets(page)
+
+
+def test_the_other_widgets_answer_in_marimo(page, tmp_path):
+    with marimo(page, tmp_path, MARIMO_OTHERS):
+        use_other_widgets(page)
 
 
 @contextmanager
@@ -116,11 +209,7 @@ def test_the_command_opens_a_table_as_data_and_downloads_keep_its_name(page, tmp
 
 
 def test_marimo_cells_react_to_edits(page, tmp_path):
-    (tmp_path / "app.py").write_text(MARIMO_APP)
-    port = free_port()
-    command = [sys.executable, "-m", "marimo", "run", "app.py", "--headless", f"--port={port}"]
-    with serving([*command, "--host=127.0.0.1"], tmp_path, port):
-        page.goto(f"http://127.0.0.1:{port}")
+    with marimo(page, tmp_path, MARIMO_APP):
         widget = observe_wet(page)
         expect(page.get_by_text("Rain is 0.7079")).to_be_visible()
         select(widget, "Rain")

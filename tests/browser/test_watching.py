@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.gestures import button, card, cell, drag, eventually, point, type_cells
-
-PIXEL = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
+from tests.browser.gestures import PIXEL, button, card, cell, drag, eventually, point, type_cells
 
 
 def test_gibbs_steps_plays_follows_an_editor_and_admits_being_stuck(lab):
