@@ -1,6 +1,7 @@
 /** The canvas's keyboard shortcuts. The same list is shown as the help. */
 
 import { tLater } from "../shared/messages";
+import { isComposing } from "../shared/pointer";
 import { undoByKey } from "../shared/undo_keys";
 import * as act from "./actions";
 import { type Box, nearestToward, type Point } from "./canvas/geometry";
@@ -238,6 +239,7 @@ export function onCanvasKey(editor: EditorState, event: KeyboardEvent): void {
 
 /** Keys that work wherever in the editor the focus is. */
 export function onEditorKey(editor: EditorState, event: KeyboardEvent): void {
+  if (isComposing(event)) return;
   const name = nameOf(event);
   if (name === "escape" && !event.defaultPrevented) {
     editor.dialog.value = null;

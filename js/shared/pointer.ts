@@ -43,7 +43,8 @@ export function fractionOf(box: DOMRect, event: PointerEvent, steps = 1000): num
 }
 
 /**
- * An Enter that confirms input-method text is not a command. Safari marks it only by key code 229.
+ * A key that confirms or cancels input-method text is not a command. Safari marks it only by key
+ * code 229.
  */
 export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;

@@ -43,6 +43,11 @@ def select(widget, name):
     widget.get_by_role("grid", name=f"Table of {name}").wait_for()
 
 
+def equation(widget, name):
+    card(widget, name).locator(".pgmw-card-head").click(position={"x": 60, "y": 6})
+    return widget.get_by_label(f"Equation of {name}")
+
+
 def open_panel(widget, title, wait=True):
     button(widget, "Explain").click()
     button(widget.locator(".pgmw-popover"), title).click()

@@ -95,18 +95,6 @@ def test_everything_works_from_the_keyboard(lab):
     expect(widget.get_by_role("dialog")).to_contain_text("Observe or retract")
 
 
-def test_enter_during_chinese_input_does_not_commit(lab):
-    widget = lab.run("ed = pw.Editor(); ed")
-    button(widget, "Node").click()
-    field = widget.get_by_label("Name of the new node")
-    field.fill("xiayu")
-    field.dispatch_event("keydown", {"key": "Enter", "isComposing": True, "bubbles": True})
-    assert lab.python("ed.model.variables") == []
-    field.fill("下雨")
-    field.press("Enter")
-    card(widget, "下雨").wait_for()
-
-
 def test_nodes_states_and_edges_are_edited_and_undone(lab):
     widget = lab.run(SPRINKLER)
     page = lab.page

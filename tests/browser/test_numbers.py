@@ -13,6 +13,7 @@ from tests.browser.gestures import (
     button,
     card,
     drag,
+    equation,
     eventually,
     expect_bar,
     open_panel,
@@ -41,11 +42,6 @@ def expect_mean(widget, name, value, tolerance=1e-6):
 def type_keys(lab, text):
     for key in text:
         lab.page.keyboard.press("Tab" if key == "\t" else key)
-
-
-def equation(widget, name):
-    card(widget, name).locator(".pgmw-card-head").click(position={"x": 60, "y": 6})
-    return widget.get_by_label(f"Equation of {name}")
 
 
 def test_a_gaussian_network_follows_a_drag_while_the_kernel_is_busy(lab):
