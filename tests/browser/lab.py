@@ -95,11 +95,18 @@ def write_notebook(folder, *cells):
 
 
 @contextmanager
-def jupyterlab(browser, folder, package=ROOT):
+def lab_server(folder, package=ROOT):
+    """Yields the address and the token."""
     port, token = free_port(), secrets.token_hex(16)
     command = [sys.executable, "-m", "jupyterlab", *server_options(port, token), *LAB_OPTIONS]
     with serving(command, folder, port, package):
-        lab = Lab(browser, f"http://127.0.0.1:{port}", token, folder)
+        yield f"http://127.0.0.1:{port}", token
+
+
+@contextmanager
+def jupyterlab(browser, folder, package=ROOT):
+    with lab_server(folder, package) as (url, token):
+        lab = Lab(browser, url, token, folder)
         yield lab
         lab.page.context.close()
 
@@ -124,7 +131,7 @@ class Lab:
     def _wait_for_app(self):
         self.page.wait_for_function("window.jupyterapp", timeout=120_000)
         self.page.evaluate("jupyterapp.restored.then(() => null)")
-        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+        self.page.wait_for_function("!document.getElementById('jupyterlab-splash')")
 
     def command(self, name, **arguments):
         self.page.evaluate(
