@@ -52,6 +52,7 @@ def serving(command, folder, port, package=ROOT):
     homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     env = os.environ | {name: str(folder / f".{name}") for name in [*homes, "XDG_CONFIG_HOME"]}
     env |= {"PGM_WIDGETS_DATA": str(folder / ".data"), "PYTHONPATH": str(package)}
+    env.pop("PGM_WIDGETS_EMBED", None)  # The chapters set it for the whole run. Users do not.
     settings = folder / ".JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
