@@ -3,18 +3,17 @@
 Beliefs have a row for each step. A chain with no path of positive weight raises `DeadEnd`.
 """
 
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ..optional_loops import START_UP, compiled_loops
 from . import sweep
 from .chain import LOWEST, Chain
 
 # Rough costs in seconds. They are not measured, so that a script always takes the same route.
-START_UP, SWEEP_ROUND, SWEEP_CELL = 0.5, 7e-6, 3e-8
+SWEEP_ROUND, SWEEP_CELL = 7e-6, 3e-8
 _swept = 0.0
 Sums = tuple[Floats, Floats, Floats]
 
@@ -67,9 +66,5 @@ def _route(chain: Chain, rounds: float) -> Any:
     return sweep if _swept < START_UP else _compiled()
 
 
-@cache
 def _compiled() -> Any:
-    try:
-        return import_module(".compiled", __package__)
-    except (ImportError, OSError):  # No numba, or one that does not suit this NumPy or system.
-        return sweep
+    return compiled_loops(__name__) or sweep

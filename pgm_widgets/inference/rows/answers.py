@@ -10,8 +10,6 @@ batches, until that has cost as much as starting numba would, and from then on t
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
-from importlib import import_module
 from itertools import accumulate
 from types import ModuleType
 
@@ -20,8 +18,8 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints, log
 from ...core.errors import ImpossibleEvidence, TooLarge
 from ...core.factors import FactorGraph
-from ..chains import START_UP
 from ..exact.engine import Engine
+from ..optional_loops import START_UP, compiled_loops
 
 BATCH_CELLS = 2**21
 # Rough seconds: for a cell of a plan in a batch, and for one row asked by itself.
@@ -179,9 +177,5 @@ def _by_engine(engine: Engine, codes: Ints, targets: Sequence[int]) -> tuple[lis
     return [own[which] for own in beliefs], totals[which]
 
 
-@cache
 def _compiled() -> ModuleType | None:
-    try:
-        return import_module(".compiled", __package__)
-    except (ImportError, OSError):  # No numba, or one that does not suit this NumPy or system.
-        return None
+    return compiled_loops(__package__)

@@ -89,14 +89,22 @@ def read_rows(model: Template, rows: StepRows | None, time: str | None = None) -
 def read_step(model: Template, row: Row | None, step: int) -> CodedRows:
     """One row that comes alone, so that an error names its step."""
     try:
+        return read_rows(model, [row])
+    except PGMError:
+        _check_step(model, row, step)
+        raise
+
+
+def _check_step(model: Template, row: Row | None, step: int) -> None:
+    """Raise a row's fault in terms of its step, with no advice that is meant for tables."""
+    try:
         for name, cell in _keyed(row).items():
             variable = model.domain[name]
             if not _is_gap(cell):
                 check_finding(variable, cell)
     except PGMError as error:
         error.args = (error.sentence.then(tr("That is at step {step:,}.", step=step)),)
-        raise
-    return read_rows(model, [row])
+        raise error from None
 
 
 def findings_of(
